@@ -60,11 +60,11 @@ def log_columns(sheet: Sheet, chosen: dict[str, str], only: str | None) -> dict[
     """Return {phase: {our name: column}} for each phase whose times the table has; `chosen` overrides.
 
     Each phase's times are named ``start``, ``end`` and ``scheduled``. Block and runway times with no
-    phase column are taken as those of the phase `only`.
+    phase column are taken as those of the phase `only`, or of the one whose own column pairs with them.
     """
     mapped = [column for ours, column in chosen.items() if ours in NAMES]
     free = [column for column in sheet.columns if column not in mapped]
-    phases = {}
+    only, phases = only or _implied_phase(find(free, NAMES), chosen), {}
     for phase, (start, end, scheduled, _, _) in SIDES.items():
         # A turnaround's row has two flights and two runways, told apart as in "Arr flight".
         sided = {
@@ -87,6 +87,14 @@ def log_columns(sheet: Sheet, chosen: dict[str, str], only: str | None) -> dict[
     return phases
 
 
+def _implied_phase(found: dict[str, str], chosen: dict[str, str]) -> str | None:
+    """Return the phase that a lone time such as ``takeoff`` gives a mapped ``block_time`` or the like."""
+    # Unless the user maps it, a column called "Block time" may be the flight's duration.
+    general = chosen.keys() & {"block_time", "runway_time"}
+    own = [phase for phase, names in SIDES.items() for name in names[:2] if name in found | chosen]
+    return own[0] if len(general) == len(own) == 1 else None
+
+
 def read_log(sheet: Sheet, request: Request, columns: dict[str, dict[str, str]]) -> list[pd.DataFrame]:
     """Return the airport's departures and arrivals in a log, given its `log_columns`."""
     used = {column for found in columns.values() for column in found.values()}
@@ -101,6 +109,7 @@ def read_log(sheet: Sheet, request: Request, columns: dict[str, dict[str, str]])
     taxis = _times(sides, request)
     if turnarounds and _are_flights(taxis):
         if all(side in sides["arrival"] for side in ("origin", "destination")):
+            request.left_out[ELSEWHERE] += len(taxis["departure"].index.union(taxis["arrival"].index))
             return []
         raise InputError(
             f"{sheet.name}: rows land after they take off, so each is a flight between two airports. "

@@ -91,6 +91,30 @@ def test_other_headers_are_mapped(read):
             read(text, **options)
 
 
+def test_a_mapped_time_takes_the_phase_of_the_column_it_pairs_with(read):
+    taxi = f"\n{T}10:00,{T}10:15\n"
+    for header, ours, phase in (
+        ("X,ATOT", "block_time", "departure"),
+        ("AOBT,X", "runway_time", "departure"),
+        ("ALDT,X", "block_time", "arrival"),
+        ("X,AIBT", "runway_time", "arrival"),
+    ):
+        assert rows(read(header + taxi, columns={ours: "X"}).movements) == [[phase, 15]]
+    for text, columns in (
+        (f"Block time,ATOT\n01:35,{T}02:00\n", {}),
+        (f"X,ATOT,ALDT\n{T}10:00,{T}10:15,\n", {"block_time": "X"}),
+    ):
+        with pytest.raises(InputError, match="cannot tell when"):
+            read(text, columns=columns)
+
+
+def test_flights_between_other_airports_are_counted(save):
+    header = "ADEP,ADES,AOBT,ATOT,ALDT,AIBT\n"
+    times = f"{T}10:00,{T}10:15,{T}11:00,{T}11:05\n"
+    files = [save(f"{header}ORY,NCE,{times}", "a.csv"), save(header + f"CDG,NCE,{times}" * 3, "b.csv")]
+    assert read_flights(files, "ORY").left_out == {"at another airport": 3}
+
+
 def test_an_unknown_airport_needs_a_zone(read):
     with pytest.raises(InputError, match="--timezone"):
         read(f"AOBT,ATOT\n{T}10:00,{T}10:15\n", "NOWHERE")
