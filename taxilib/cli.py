@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from taxilib.study.runner import Settings
 
 OTHER_SEEDS = (1, 2, 3, 4)
+SEVERAL = "may repeat; after the flight files, it takes several"
 
 
 def _say(line: str) -> None:
@@ -62,8 +63,10 @@ def _write(frame: Any, out: Path) -> None:
 
 
 def _report(reading: Any, weather: Any = None) -> None:
-    from taxilib.sources.report import data_report
+    from taxilib.sources.report import data_report, require_near
 
+    if weather is not None:
+        require_near(weather, reading.movements["airport"].iloc[0])
     _say("\n".join(data_report(reading, weather).lines()))
 
 
@@ -82,7 +85,7 @@ def forecast(args: Namespace) -> None:
     from taxilib.forecast import forecast_from
     from taxilib.sources import read_flights, read_weather
 
-    _check_out(args, *args.weather)
+    _check_out(args, *map(Path, args.weather))
     reading = read_flights(args.files, args.airport, **_reading_options(args))
     weather = read_weather(args.weather, dates=args.dates) if args.weather else None
     _report(reading, weather)
@@ -238,12 +241,12 @@ def parser() -> ArgumentParser:
     sub.add_argument(
         "--phase", choices=("departure", "arrival"), default="departure", help="taxi-out (default) or taxi-in"
     )
-    sub.add_argument("--weather", action="append", default=[], type=Path, metavar="FILE", help="may repeat")
+    sub.add_argument("--weather", action="append", default=[], metavar="FILE", help=SEVERAL)
     _add_parameters(sub, "the forecaster's n_trees or random_state")
 
     sub = command(study)
     _add_reading(sub, "a new folder for the book", action="append", help="IATA or ICAO code; may repeat")
-    sub.add_argument("--weather", action="append", default=[], metavar="[CODE=]FILE", help="may repeat")
+    sub.add_argument("--weather", action="append", default=[], metavar="[CODE=]FILE", help=SEVERAL)
     _add_parameters(sub, "a parameter in every chapter that has it")
     _add_running(sub)
 
@@ -269,9 +272,18 @@ def _manuals(of: ArgumentParser | None = None) -> dict[str, str]:
     return {of.prog: of.format_help()}
 
 
+def _arguments(argv: list[str] | None) -> Namespace:
+    """Parse a command line. The files that a pattern such as `--weather *.csv` adds are weather too."""
+    args, rest = parser().parse_known_args(argv)
+    if not getattr(args, "weather", None) or any(word.startswith("-") for word in rest):
+        return parser().parse_args(argv)
+    args.weather += rest
+    return args
+
+
 def main(argv: list[str] | None = None) -> None:
     """Run a command; what a user can mend is a short message and exit status 2."""
-    args = parser().parse_args(argv)
+    args = _arguments(argv)
     try:
         args.run(args)
     except (InputError, BuildError, OSError) as error:

@@ -33,6 +33,13 @@ def position(airport: str) -> tuple[float, float]:
     return (known["lat"], known["lon"]) if known else (math.nan, math.nan)
 
 
+def distance_km(first: str, second: str) -> float:
+    """Return how far apart two airports are, or NaN if either code is unknown."""
+    from pyproj import Geod  # slow to import, and reading flights does not need it
+
+    return Geod(ellps="WGS84").inv(*position(first)[::-1], *position(second)[::-1])[2] / 1000
+
+
 def checked_zone(name: str) -> str:
     """Return a time zone's name as the IANA database spells it."""
     if (spelt := _zones().get(name.casefold())) is None:

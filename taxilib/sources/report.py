@@ -1,16 +1,19 @@
 """The data report: what was read, what was left out, and what was assumed."""
 
+import math
 from dataclasses import dataclass
 
 import pandas as pd
 
 from taxilib.errors import InputError
 from taxilib.movements import OPTIONAL, PHASES, local_day, local_time, start_time, taxied
+from taxilib.sources.airports import distance_km
 from taxilib.sources.cells import listed
 from taxilib.sources.reading import Reading
 from taxilib.sources.weather import COLUMNS as WEATHER_COLUMNS
 
 MIN_DAYS, MIN_DEPARTURES = 14, 1000
+FARTHEST_STATION_KM = 100
 
 
 @dataclass(frozen=True)
@@ -93,12 +96,15 @@ def data_report(reading: Reading, weather: pd.DataFrame | None = None) -> DataRe
     per_day = _per_day(movements)
     taxi = flown.groupby("phase")["taxi_minutes"].agg(Shortest="min", Median="median", Longest="max")
     recorded = flown.reindex(columns=list(OPTIONAL)).notna().mean().fillna(0) * 100
+    airport, notes = movements["airport"].iloc[0], list(reading.notes)
     share, absent = None, []
     if weather is not None:
         share = 100 * float(start_time(flown).dt.floor("h").isin(weather["time"].dt.floor("h")).mean())
         absent = [_worded(name) for name in WEATHER_COLUMNS if name not in weather]
+        if (station := _station(weather, airport)) and round(station[1]):
+            notes.append("The weather is from {}, {:,.0f} km away.".format(*station))
     return DataReport(
-        airport=movements["airport"].iloc[0],
+        airport=airport,
         timezone=movements["timezone"].iloc[0],
         per_day=per_day,
         taxi=taxi.sort_index(ascending=False).rename(str.capitalize).rename_axis("Phase"),
@@ -107,7 +113,7 @@ def data_report(reading: Reading, weather: pd.DataFrame | None = None) -> DataRe
         recorded=recorded.rename(_worded).rename_axis("Factor"),
         weather_share=share,
         weather_absent=absent,
-        notes=[*reading.notes, *_doubts(flown, share)],
+        notes=[*notes, *_doubts(flown, share)],
     )
 
 
@@ -130,6 +136,22 @@ def require_enough(movements: pd.DataFrame) -> None:
             f"A study needs at least {MIN_DEPARTURES:,} departures and {MIN_DAYS} days. "
             "Add files for a longer period."
         )
+
+
+def require_near(weather: pd.DataFrame, airport: str) -> None:
+    """Refuse weather from a station known to be far from the airport."""
+    if (station := _station(weather, airport)) and station[1] > FARTHEST_STATION_KM:
+        raise InputError(
+            f"The weather given for {airport} is from {station[0]}, {station[1]:,.0f} km away. "
+            f"Give that of a station within {FARTHEST_STATION_KM} km, or leave out --weather."
+        )
+
+
+def _station(weather: pd.DataFrame, airport: str) -> tuple[str, float] | None:
+    """Return the weather's station and its distance in km, if both places are on record."""
+    station = weather.attrs.get("station", "").upper()
+    km = distance_km(station, airport)
+    return None if math.isnan(km) else (station, km)
 
 
 def _worded(column: str) -> str:

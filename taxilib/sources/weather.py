@@ -58,7 +58,7 @@ def read_weather(paths: files.Paths, *, dates: str | None = None) -> pd.DataFram
     Units are in the columns' names; humidity is in per cent. ``thunderstorm`` is 1 or 0,
     ``weather_code`` is Meteostat's condition code, and ``atmap`` the ATMAP score. The cloud base is
     missing under a clear sky and the wind's direction when it is calm or variable; no gust is 0.
-    What the source does not record is absent.
+    What the source does not record is absent. ``attrs["station"]`` is the station's code, or "".
 
     Args:
         paths: One file or several. A time that repeats counts once.
@@ -76,7 +76,9 @@ def read_weather(paths: files.Paths, *, dates: str | None = None) -> pd.DataFram
     weather = weather.assign(gaps=weather.isna().sum(axis=1)).sort_values(
         ["time", "gaps", *weather.columns[1:]]
     )
-    return weather.drop_duplicates("time").drop(columns="gaps").reset_index(drop=True)
+    weather = weather.drop_duplicates("time").drop(columns="gaps").reset_index(drop=True)
+    weather.attrs = {"station": "".join(stations)}
+    return weather
 
 
 def _read(path: Path, dates: str | None) -> pd.DataFrame:

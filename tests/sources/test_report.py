@@ -3,8 +3,8 @@ import pytest
 
 from taxilib.errors import InputError
 from taxilib.movements import local_day, taxied
-from taxilib.sources import Reading
-from taxilib.sources.report import data_report, per_hour, require_enough
+from taxilib.sources import Reading, read_weather
+from taxilib.sources.report import data_report, per_hour, require_enough, require_near
 
 
 def test_the_report_finds_a_missing_stretch(hub, hub_weather):
@@ -49,3 +49,13 @@ def test_too_little_data_is_refused_with_what_is_needed(hub):
     for small in (least[1:], departures[local_day(departures) < "2024-03-14"], taxied(hub, "arrival")):
         with pytest.raises(InputError, match="at least 1,000 departures and 14 days"):
             require_enough(small)
+
+
+@pytest.mark.parametrize(
+    ("station", "notes"), [("KDAL", ["The weather is from KDAL, 18 km away."]), ("KDFW", []), ("ZZZZ", [])]
+)
+def test_a_near_or_unknown_station_is_accepted_and_a_neighbour_named(hub, save, station, notes):
+    weather = read_weather(save(f"valid,metar\n2024-03-01 08:00,{station} 010800Z 24015KT CAVOK 20/10\n"))
+    require_near(weather, "DFW")
+    report = data_report(Reading(hub.assign(airport="DFW"), {}, []), weather)
+    assert [note for note in report.notes if "away" in note] == notes

@@ -64,3 +64,35 @@ def test_an_unusable_file_gets_a_short_message_and_nothing_is_written(
 )
 def test_a_wrong_command_names_the_cause(refused, line, cause):
     assert cause in refused(line)
+
+
+def metars(path, station, day=1):
+    path.write_text(f"valid,metar\n2024-03-0{day} 08:00,{station} 0{day}0800Z 24015KT CAVOK 20/10 Q1013\n")
+
+
+@pytest.mark.parametrize("command", ["study --out o", "forecast --from 2024-03-01 --out o.csv"])
+def test_another_citys_weather_is_refused(refused, tmp_path, command):
+    metars(tmp_path / "w.csv", "LFMN")
+    # By hand: Nice is 563 km south of Orly and 375 km east.
+    assert "LFMN, 676 km away" in refused(f"{command} log.csv --airport ORY --weather w.csv")
+    assert not list(tmp_path.glob("o*"))
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        "log.csv --weather a.csv b.csv",
+        "log.csv --weather a.csv --weather b.csv",
+        "--weather a.csv --weather b.csv log.csv",
+    ],
+)
+@pytest.mark.parametrize("command", ["study --out o", "forecast --from 2024-03-01 --out o.csv"])
+def test_every_weather_file_is_read(refused, tmp_path, command, files):
+    metars(tmp_path / "a.csv", "LFPO")
+    metars(tmp_path / "b.csv", "LFPG", day=2)
+    assert "a.csv, b.csv is from several stations" in refused(f"{command} {files} --airport ORY")
+
+
+def test_a_stray_word_is_refused(refused):
+    assert "unrecognized" in refused("study log.csv --airport ORY --out o --weather w.csv --sede 1")
+    assert "unrecognized" in refused("study log.csv --airport ORY --out o more.csv")
