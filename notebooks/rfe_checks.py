@@ -274,8 +274,8 @@ chapter.say(
 # sound method keeps the causes and discards the factors with no effect. Here "key" means key for any of the
 # five metrics.
 #
-# This check runs only on simulated flights. For its result, see the copy of this chapter in the *simulated
-# edition*, a part of taxilib's own book, which the command `taxilib build` makes without any download.
+# This check needs simulated flights, so it has a result only in the *simulated edition* of taxilib's own
+# book, which the command `taxilib build` makes without any download.
 
 # %% tags=["hide-input"]
 recovery = ""

@@ -7,7 +7,7 @@ import pandas as pd
 from taxilib.features.scenario_features import GROUPS
 from taxilib.scenarios.comparison import MOST_IMPORTANT
 from taxilib.scenarios.selection import TABLE_2, TRAFFIC, WEAK
-from taxilib.study.claims.verdict import Finding, Tables, Verdict, above, below, every
+from taxilib.study.claims.verdict import Finding, Tables, Verdict, all_above, below, every
 from taxilib.study.scenario_phrases import difference, error_change, with_interval
 from taxilib.words import joined, span
 
@@ -30,10 +30,6 @@ def _both_ways(judge: Callable[[Evidence], tuple[Verdict, str, str]]) -> Callabl
         return Finding(verdict, f"{ours}. As planned, {brief}.")
 
     return rule
-
-
-def _above(rows: pd.DataFrame, limit: float) -> Verdict:
-    return every(above(low, high, limit) for low, high in zip(rows["Low"], rows["High"], strict=True))
 
 
 def _sizes(strengths: pd.DataFrame) -> pd.DataFrame:
@@ -60,7 +56,7 @@ def _traffic_matters(table: Evidence) -> tuple[Verdict, str, str]:
         name = placebo.index[0].split()[0]
         ours += f". {name} fares worst against the placebo, with an r {least} the placebo's"
     brief = f"r = {span(r)}"
-    return every([_above(traffic, 0.5), _above(margins, 0)]), ours, brief
+    return every([all_above(traffic, 0.5), all_above(margins, 0)]), ours, brief
 
 
 def _weather_matters_little(tables: Tables) -> Finding:
@@ -79,7 +75,7 @@ def _nine_selected(table: Evidence) -> tuple[Verdict, str, str]:
     weakest, passing = key["Association"].idxmin(), (key["Association"] >= WEAK).sum()
     ours = f"The data records {len(key)} of the {len(TABLE_2)}, and {passing} reach {WEAK}. "
     ours += f"The weakest is {weakest}, at {with_interval(key.loc[weakest])}"
-    return _above(key, WEAK), ours, f"{passing} reach it"
+    return all_above(key, WEAK), ours, f"{passing} reach it"
 
 
 def _four_scenarios(table: Evidence) -> tuple[Verdict, str, str]:
@@ -92,14 +88,14 @@ def _four_scenarios(table: Evidence) -> tuple[Verdict, str, str]:
 def _tree_recovers(table: Evidence) -> tuple[Verdict, str, str]:
     lowest = table("matching_rules/lowest_score")
     figure = with_interval(lowest.iloc[0], 3)
-    return _above(lowest, 0.9), f"The lowest of these scores is {figure}", f"it is {figure}"
+    return all_above(lowest, 0.9), f"The lowest of these scores is {figure}", f"it is {figure}"
 
 
 def _rules_match(name: str) -> Callable[[Evidence], tuple[Verdict, str, str]]:
     def judge(table: Evidence) -> tuple[Verdict, str, str]:
         accuracy = table("matching_rules/accuracy").loc[[name]]
         figure = with_interval(accuracy.iloc[0], 1, " %")
-        return _above(accuracy, 80), f"{figure} are matched", figure
+        return all_above(accuracy, 80), f"{figure} are matched", figure
 
     return judge
 
@@ -109,7 +105,7 @@ def _gbrt_is_best(table: Evidence) -> tuple[Verdict, str, str]:
     rival = mae.drop("GBRT").idxmin()
     change = error_change(lead.iloc[0])
     ours = f"GBRT's MAE of {mae['GBRT']:.2f} min is {change} than that of its best rival, {rival}"
-    return _above(lead, -1), ours, f"it is {change} than {rival}'s"
+    return all_above(lead, -1), ours, f"it is {change} than {rival}'s"
 
 
 def _scenarios_help(table: Evidence) -> tuple[Verdict, str, str]:
@@ -120,7 +116,7 @@ def _scenarios_help(table: Evidence) -> tuple[Verdict, str, str]:
     )
     ours = f"Against the best single model, MAE is {mae} and RMSE {rmse}. "
     ours += f"With the same encoding on both sides, MAE is {equal}"
-    return _above(best, 0), ours, f"MAE is {mae} than the best single model's"
+    return all_above(best, 0), ours, f"MAE is {mae} than the best single model's"
 
 
 def _hour_and_aqli_lead(table: Evidence) -> tuple[Verdict, str, str]:
@@ -130,7 +126,7 @@ def _hour_and_aqli_lead(table: Evidence) -> tuple[Verdict, str, str]:
     margin = difference(lead.iloc[0], 2, " min", "more", "less")
     ours = f"The top {recorded} are {top}. Shuffling the weakest of the paper's {recorded} "
     ours += f"{'' if recorded == len(MOST_IMPORTANT) else 'that are recorded '}costs {margin} MAE "
-    return _above(lead, 0), f"{ours}than shuffling the strongest other feature", f"the top are {top}"
+    return all_above(lead, 0), f"{ours}than shuffling the strongest other feature", f"the top are {top}"
 
 
 def _same_order(table: Evidence) -> tuple[Verdict, str, str]:
@@ -144,7 +140,7 @@ def _same_order(table: Evidence) -> tuple[Verdict, str, str]:
             parts.append(f"the {kind}'s MAE is {margin} the {extreme} of the other kinds")
         else:
             parts.append(f"there is no {kind} to compare")
-    verdict, ours = _above(margins, 0), "; ".join(parts)
+    verdict, ours = all_above(margins, 0), "; ".join(parts)
     if len(margins) < 2:
         verdict = verdict if verdict == Verdict.FAILS else Verdict.UNTESTABLE
     return verdict, ours[0].upper() + ours[1:], ours

@@ -5,13 +5,9 @@ from collections.abc import Callable
 import pandas as pd
 
 from taxilib.elimination.report import HEADINGS, HIGH, LOW, in_words, only_shares
-from taxilib.study.claims.verdict import Finding, Tables, Verdict, above, every
+from taxilib.study.claims.verdict import Finding, Tables, Verdict, all_above, every
 from taxilib.study.papers import paper
 from taxilib.words import joined
-
-
-def _all_above(rows: pd.DataFrame, limit: float) -> Verdict:
-    return every(above(low, high, limit) for low, high in zip(rows[LOW], rows[HIGH], strict=True))
 
 
 def _all_true(parts: pd.Series) -> Verdict:
@@ -34,7 +30,7 @@ def forest_is_best(tables: Tables) -> Finding:
         return f"{name} {in_words(rivals.loc[name], column, '+z.1f', '%')}"
 
     ours = f"The best rival's mean error, against the forest's: {_by_airport(excess, strongest)}."
-    return Finding(_all_above(ratios, 0.99), f"{ours} A minus means that the rival is better.")
+    return Finding(all_above(ratios, 0.99, (LOW, HIGH)), f"{ours} A minus means that the rival is better.")
 
 
 def tuning_helps(tables: Tables) -> Finding:
@@ -44,7 +40,7 @@ def tuning_helps(tables: Tables) -> Finding:
     each = joined(f"{in_words(row, 'Change', unit='points')} at {code}" for code, row in gains.iterrows())
     rise, fall = (shares[LOW] > 0).sum(), (shares[HIGH] < 0).sum()
     return Finding(
-        _all_above(gains, 0),
+        all_above(gains, 0, (LOW, HIGH)),
         f"Tuning changes the share of flights predicted within a minute by {each}. Counting the shares "
         f"within 3 and 5 minutes too, {rise} of {len(shares)} clearly rise and {fall} clearly fall.",
     )
@@ -59,7 +55,7 @@ def few_factors_suffice(tables: Tables) -> Finding:
         for code, (before, after) in kept.iterrows()
     )
     return Finding(
-        _all_above(shares, -1),
+        all_above(shares, -1, (LOW, HIGH)),
         f"Of the shares of flights predicted within 1, 3 and 5 minutes, the worst hit changes by {each}.",
     )
 
@@ -106,7 +102,8 @@ def removals_cost(tables: Tables) -> Finding:
 
     ours = " ".join(trials(name, rows) for name, rows in losses.groupby("Factor"))
     return Finding(
-        _all_above(losses, 0), f"{ours} A trial is one airport and one way of holding flights out."
+        all_above(losses, 0, (LOW, HIGH)),
+        f"{ours} A trial is one airport and one way of holding flights out.",
     )
 
 

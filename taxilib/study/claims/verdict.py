@@ -44,3 +44,8 @@ def every(verdicts: Iterable[Verdict]) -> Verdict:
     parts = set(verdicts)
     weakest_first = (Verdict.FAILS, Verdict.INCONCLUSIVE, Verdict.HINDSIGHT, Verdict.HOLDS)
     return next((verdict for verdict in weakest_first if verdict in parts), Verdict.UNTESTABLE)
+
+
+def all_above(rows: pd.DataFrame, limit: float, ends: tuple[str, str] = ("Low", "High")) -> Verdict:
+    """Return whether every row's interval, in the columns `ends`, lies above `limit`."""
+    return every(above(low, high, limit) for low, high in rows[list(ends)].to_numpy())
