@@ -3,8 +3,10 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
+import numpy as np
 import pandas as pd
 from sklearn.pipeline import Pipeline
+from sklearn.utils import gen_batches
 
 from taxilib.elimination.flights import Flights
 from taxilib.elimination.preparation import encoding
@@ -12,6 +14,8 @@ from taxilib.evaluation.regressors import regressor
 
 Settings = Mapping[str, Any]
 """Parameters of scikit-learn's `RandomForestRegressor`."""
+
+ROWS_HELD = 2_000_000  # training flights times the trees in memory at once: about 200 MB
 
 
 class ForestResult(NamedTuple):
@@ -32,13 +36,21 @@ def forest_pipeline(random_state: int = 0, **forest_params: Any) -> Pipeline:
 
 
 def fit_forest(train: Flights, test: Flights, settings: Settings, seed: int = 0) -> ForestResult:
-    """Fit a forest on every flight of `train` and predict every flight of `test`."""
-    forest = forest_pipeline(seed, **settings).fit(train.factors, train.minutes)
-    importance = pd.Series(forest[-1].feature_importances_, train.factors.columns)
-    return ForestResult(
-        pd.Series(forest.predict(test.factors), test.minutes.index),
-        importance.sort_values(ascending=False, kind="stable"),
-    )
+    """Fit `forest_pipeline` on every flight of `train` and predict every flight of `test`.
+
+    A tree is as large as its data, so a few are grown at a time, and dropped once they have predicted.
+    They draw their seeds from one stream, which makes them the very trees of the whole forest.
+    """
+    steps, forest = encoding(), regressor("RF", seed, **settings)
+    rows = steps.fit_transform(train.factors).astype(np.float32)
+    unseen = steps.transform(test.factors).astype(np.float32)
+    trees, stream = forest.n_estimators, np.random.RandomState(forest.random_state)
+    predicted, importance = pd.Series(0.0, test.minutes.index), pd.Series(0.0, train.factors.columns)
+    for batch in gen_batches(trees, max(ROWS_HELD // len(train), 1)):
+        forest.set_params(n_estimators=batch.stop - batch.start, random_state=stream).fit(rows, train.minutes)
+        predicted += forest.n_estimators / trees * forest.predict(unseen)
+        importance += forest.n_estimators / trees * forest.feature_importances_
+    return ForestResult(predicted, importance.sort_values(ascending=False, kind="stable"))
 
 
 def fit_models(

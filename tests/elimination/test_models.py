@@ -8,6 +8,7 @@ from taxilib.elimination import (
     Flights,
     ascii_code,
     encoding,
+    fit_forest,
     fit_models,
     forest_pipeline,
     phase_median,
@@ -67,3 +68,14 @@ def test_a_day_split_shares_no_day_and_needs_enough_days(toy):
     assert set(train.days).isdisjoint(test.days)
     with pytest.raises(InputError, match="too few days"):
         toy.rows(toy.days == toy.days.min()).split("day")
+
+
+@pytest.mark.parametrize("trees_held", [0, 3, 7])
+def test_a_forest_grown_a_few_trees_at_a_time_is_scikit_learns(toy, monkeypatch, trees_held):
+    train, test, _ = toy.split()
+    monkeypatch.setattr("taxilib.elimination.models.ROWS_HELD", trees_held * len(train))
+    settings = {"n_estimators": 7, "max_features": 0.5, "min_samples_leaf": 4}
+    whole = forest_pipeline(5, **settings).fit(train.factors, train.minutes)
+    predicted, importance = fit_forest(train, test, settings, seed=5)
+    assert predicted.to_numpy() == pytest.approx(whole.predict(test.factors), rel=1e-12)
+    assert importance[train.factors.columns].to_numpy() == pytest.approx(whole[-1].feature_importances_)
