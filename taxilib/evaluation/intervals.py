@@ -5,6 +5,7 @@ and seed the same resamples are drawn, which is what pairs two models, or two ai
 """
 
 from collections.abc import Callable
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -30,14 +31,19 @@ class Interval(NamedTuple):
         return cls(float(replicates[0]), float(low), float(high))
 
 
+@lru_cache(maxsize=4)
+def _day_weights(n: int, seed: int) -> NDArray:
+    """Return how often each of `n` days counts: once in row 0, and as drawn in each later row."""
+    draws = np.random.default_rng(seed).multinomial(n, np.full(n, 1 / n), RESAMPLES)
+    return np.vstack([np.ones(n), draws])
+
+
 def resampled_means(values: ArrayLike, days: ArrayLike, seed: int = 0) -> NDArray:
     """Return the column means of `values`: row 0 on the data, each later row on a resample of days."""
     codes, distinct = pd.factorize(pd.Series(days), sort=True)
     columns = np.asarray(values, float).reshape(len(codes), -1).T
     sums = np.column_stack([np.bincount(codes, column) for column in columns])
-    n = len(distinct)
-    draws = np.random.default_rng(seed).multinomial(n, np.full(n, 1 / n), RESAMPLES)
-    weights = np.vstack([np.ones(n), draws])
+    weights = _day_weights(len(distinct), seed)
     return weights @ sums / (weights @ np.bincount(codes))[:, None]
 
 

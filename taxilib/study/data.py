@@ -78,18 +78,29 @@ class StudyData:
         options = {"dates": self.study.data.get("dates")}
         return results([Call(read_weather, (files,), options, content_digest(files))])[0] if files else None
 
+    def _tracks_digest(self) -> str:
+        return content_digest(path for key in NAMED_FILES if "track" in key and (path := self.file(key)))
+
+    def _airport_digest(self, airport: str) -> str:
+        return self._flights_digest + content_digest(self._weather_files(airport))
+
     def digest(self, job: Job) -> str:
         """Return a digest of the data section and of the bytes of every file the job could read."""
-        named = [path for key in NAMED_FILES if (path := self.file(key))]
-        weather = [path for airport in job.airports for path in self._weather_files(airport)]
-        described = [self.study.data, self.study.content.get("note")]
-        return digest([described, self._flights_digest, content_digest([*named, *weather])])
+        # An edited chapter may read any file. The book's own should not download what they do not use.
+        edited, of_tracks = not self.study.name, job.notebook == "tracks"
+        tracks = self._tracks_digest() if edited or of_tracks else ""
+        flights = list(map(self._airport_digest, job.airports)) if edited or not of_tracks else []
+        return digest([self.study.data, self.study.content.get("note"), tracks, flights])
 
     def fingerprint(self, job: Job) -> str:
         """Return a fingerprint of the job's data that ignores row order and how the files are packed."""
         if job.notebook == "tracks":
-            return content_digest(path for key in NAMED_FILES if "track" in key and (path := self.file(key)))[
-                :20
-            ]
-        tables = [t for code in job.airports for t in (self.reading(code).movements, self.weather(code))]
-        return digest([fingerprint(table) for table in tables if table is not None])
+            return self._tracks_digest()[:20]
+        calls = [Call(_fingerprints, (self.study, a), {}, self._airport_digest(a)) for a in job.airports]
+        return digest([one for each in results(calls) for one in each])
+
+
+def _fingerprints(study: Study, airport: str) -> list[str]:
+    data = StudyData(study)
+    tables = data.reading(airport).movements, data.weather(airport)
+    return [fingerprint(table) for table in tables if table is not None]
