@@ -15,12 +15,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import charset_normalizer
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.csv
 import pyarrow.parquet
+from bs4 import UnicodeDammit
 from python_calamine import CalamineWorkbook
 
 from taxilib.errors import InputError
@@ -29,7 +29,11 @@ from taxilib.sources.files import FilePath
 
 HEADER_LINES = 40
 SAMPLE_BYTES = 2**20
-ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+ENCODINGS = [
+    "utf-8",
+    "cp1252",
+    "latin-1",
+]  # with no byte-order mark, the first that fits; the last always does
 # What a spreadsheet would run. One more apostrophe is written before it, and taken off when read.
 FORMULA = r"('*[=+\-@\t\r])"
 
@@ -150,15 +154,16 @@ def _text(path: Path, member: str | None, known: Collection[str]) -> Sheet:
         sample = stream.read(SAMPLE_BYTES)
     if len(sample) == SAMPLE_BYTES:
         sample = sample.rstrip(bytes(range(128, 256)))  # the sample may end inside a character
-    decoded = charset_normalizer.from_bytes(sample, cp_isolation=ENCODINGS, threshold=100).best()
-    lines = re.split(r"\r\n|\r|\n", str(decoded or ""), maxsplit=HEADER_LINES)[:HEADER_LINES]
+    decoded = UnicodeDammit(sample, user_encodings=ENCODINGS)
+    encoding = str(decoded.original_encoding)
+    lines = re.split(r"\r\n|\r|\n", decoded.unicode_markup or "", maxsplit=HEADER_LINES)[:HEADER_LINES]
     above = _header([re.split("[,;\t|]", line[:10_000])[:200] for line in lines], known)
     try:
         separator = csv.Sniffer().sniff(lines[above][:2000], ",;\t|").delimiter
         columns = [_unguarded(cell.strip()) for cell in next(csv.reader([lines[above]], delimiter=separator))]
     except csv.Error:
         columns = []
-    if decoded is None or not columns or re.search(r"[\x00-\x08]", lines[above]):
+    if not columns or re.search(r"[\x00-\x08]", lines[above]):
         raise InputError(
             f"{name} is not a table: it has no line of column names. "
             "Give a CSV (plain, .gz, .bz2 or .zip), .xlsx or .parquet file, named for what it is."
@@ -167,10 +172,10 @@ def _text(path: Path, member: str | None, known: Collection[str]) -> Sheet:
         use_threads=False,  # rows are numbered only when they are read in order
         skip_rows=above + 1,
         column_names=[str(place) for place in range(len(columns))],
-        encoding=decoded.encoding,
+        encoding=encoding,
     )
     load = functools.partial(_text_rows, path, member, name, options, separator)
-    return Sheet(path, name, "\n".join(lines[:above]), columns, load, decoded.encoding)
+    return Sheet(path, name, "\n".join(lines[:above]), columns, load, encoding)
 
 
 def _text_rows(

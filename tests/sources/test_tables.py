@@ -35,6 +35,7 @@ SAVED = {
     "bom.CSV": LOG.encode("utf-8-sig"),
     "windows.csv": LOG.replace(",", ";").replace("\n", "\r\n").encode("cp1252"),
     "unicode.txt": LOG.replace(",", "\t").encode("utf-16"),
+    "big-endian.txt": ("\ufeff" + LOG).encode("utf-16-be"),
     "mac.csv": LOG.replace("\n", "\r").replace("é", "e\u0301"),
     "spaced.csv": LOG.replace(",", ", ") + "\n  \n,,,,,\n,,\n",
     "titled.csv": "Months: Jan, Feb, Mar, Apr, May, Jun, Jul, Aug\n\n" + LOG + "Source: the tower",

@@ -157,3 +157,10 @@ def test_weather_at_equals_a_search_of_every_report(nearest):
     found = weather_at(times, weather[::-1], nearest=nearest)
     np.testing.assert_array_equal(found["atmap"], [*expected, np.nan])
     assert found.index.equals(times.index)
+
+
+def test_a_true_minus_sign_among_bare_numbers_is_read(save):
+    rows = [f"2024-11-01 {hour:02}:00:00,23.8,12.7,50.0,0.0,,230.0,15.0,,1017.0,,3.0" for hour in range(24)]
+    text = "\n".join(["datetime,temp,dwpt,rhum,prcp,snow,wdir,wspd,wpgt,pres,tsun,coco", *rows])
+    weather = read_weather(save(text.replace("23:00:00,23.8,12.7", "23:00:00,23.8,\u22124.4")))
+    assert weather["dew_point_c"].iloc[-1] == -4.4
