@@ -4,7 +4,7 @@ import hashlib
 import os
 import pickle
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, fields, is_dataclass
 from functools import cache, cached_property
 from importlib import metadata
@@ -92,12 +92,26 @@ class Call:
         return results_folder() / f"{key}.pickle"
 
 
-def _compute(calls: list[Call]) -> None:
-    missing = [call for call in calls if not call.path.exists()]
-    values = joblib.Parallel()(joblib.delayed(c.function)(*c.args, **c.kwargs) for c in missing)
-    for call, value in zip(missing, values, strict=True):
-        with replacing(call.path) as partial:
-            partial.write_bytes(cloudpickle.dumps(value))
+def _alone(function: Callable[..., Any], args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+    # Otherwise scikit-learn would send each tree of a forest across the cluster too.
+    with joblib.parallel_config(backend="sequential", n_jobs=1):
+        return function(*args, **kwargs)
+
+
+def _compute(calls: list[Call], wait: bool, scheduler: str | None = None) -> None:
+    """Store the missing results. Wait for those that another chapter is computing now, or pass over them."""
+    with ExitStack() as held:
+        missing = []
+        for call in calls:
+            with suppress(Timeout):
+                held.enter_context(FileLock(call.path.with_suffix(".lock"), timeout=-1 if wait else 0))
+                missing += [] if call.path.exists() else [call]
+        if missing and scheduler:
+            held.enter_context(cluster(scheduler))
+        values = joblib.Parallel()(joblib.delayed(_alone)(c.function, c.args, c.kwargs) for c in missing)
+        for call, value in zip(missing, values, strict=True):
+            with replacing(call.path) as partial:
+                partial.write_bytes(cloudpickle.dumps(value))
 
 
 @contextmanager
@@ -112,17 +126,21 @@ def cluster(scheduler: str) -> Iterator[None]:
     except (OSError, ValueError) as error:
         raise InputError(f"--scheduler: no Dask scheduler answers at {scheduler} ({error}).") from None
     with client, joblib.parallel_config(backend="dask", n_jobs=-1):
+        try:
+            joblib.effective_n_jobs(-1)  # waits a little for a first worker
+        except TimeoutError:
+            raise InputError(
+                f"--scheduler: {scheduler} has no workers. Start some with `dask worker`."
+            ) from None
         yield
 
 
 def results(calls: list[Call], scheduler: str | None = None) -> list[Any]:
     """Return each call's result, computing those not yet stored: here, or on a Dask `scheduler`."""
     if scheduler:
-        with cluster(scheduler):
-            _compute(calls)
+        _compute(calls, False, scheduler)
     # First pass over what another chapter is computing now, so that the two share the work; then wait.
-    for patience in (0, -1):
+    for wait in (False, True):
         for call in calls:
-            with suppress(Timeout), FileLock(call.path.with_suffix(".lock"), timeout=patience):
-                _compute([call])
+            _compute([call], wait)
     return [pickle.loads(call.path.read_bytes()) for call in calls]

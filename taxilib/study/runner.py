@@ -15,7 +15,7 @@ import joblib
 import psutil
 
 from taxilib.errors import BuildError
-from taxilib.study.cache import digest, library_digest, versions
+from taxilib.study.cache import cluster, digest, library_digest, versions
 from taxilib.study.data import StudyData
 from taxilib.study.definition import Job, Study, read_notebook
 from taxilib.study.run import Run, code_digest
@@ -117,6 +117,9 @@ def execute(study: Study, jobs: list[Job], work: Path, settings: Settings) -> di
     stale = [job for job in jobs if Run(work / "runs" / job.page).about.get("key") != keys[job.page]]
     # Those with most airports take longest, and would otherwise finish alone on one core.
     stale.sort(key=lambda job: -len(job.airports))
+    if stale and settings.scheduler:
+        with cluster(settings.scheduler):
+            pass  # a wrong address is told now, and not from inside a chapter
     settings.report(f"{len(stale)} of {len(jobs)} chapters to execute, {settings.workers} at a time")
     with results_in(work):
         variables = ONE_THREAD | {

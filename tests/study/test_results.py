@@ -1,5 +1,6 @@
 import os
 
+import joblib
 import numpy as np
 import pandas as pd
 import pytest
@@ -67,9 +68,10 @@ def test_a_dask_cluster_does_the_same_work(tmp_path, monkeypatch, hub):
 
     monkeypatch.setenv("TAXILIB_RESULTS", str(tmp_path))
     calls = [Call(congestion_indices, (hub,), {"known": "hindsight"}), Call(os.getpid, (), {})]
+    calls.append(Call(joblib.effective_n_jobs, (None,), {}))  # how widely a forest would spread its trees
     with LocalCluster(n_workers=1, threads_per_worker=2, host="127.0.0.1", dashboard_address=None) as cluster:
-        indices, process = results(calls, cluster.scheduler_address)
-    assert process != os.getpid()
+        indices, process, spread = results(calls, cluster.scheduler_address)
+    assert process != os.getpid() and spread == 1
     pd.testing.assert_frame_equal(indices, congestion_indices(hub, known="hindsight"))
 
 

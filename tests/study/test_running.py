@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from taxilib.errors import BuildError
+from taxilib.errors import BuildError, InputError
 from taxilib.paths import PACKAGE, bundled
 from taxilib.study import runner
 from taxilib.study.record import Record
@@ -101,3 +101,10 @@ def test_an_interrupted_rewrite_leaves_the_record(small_study, tmp_path):
     with pytest.raises(KeyboardInterrupt):
         Record(small_study(), tmp_path / "record").rewrite([], Settings(workers=1, report=interrupt))
     assert (tmp_path / "record/small/run.json").read_text() == '{"code": "old"}'
+
+
+def test_a_wrong_scheduler_is_refused_before_any_chapter_runs(small_study, tmp_path):
+    study = small_study()
+    with pytest.raises(InputError, match="no Dask scheduler answers"):
+        execute(study, study.jobs, tmp_path / "work", Settings(1, "no-such-scheme://"))
+    assert not list((tmp_path / "work/runs").iterdir())
