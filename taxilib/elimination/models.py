@@ -45,11 +45,13 @@ def fit_forest(train: Flights, test: Flights, settings: Settings, seed: int = 0)
     rows = steps.fit_transform(train.factors).astype(np.float32)
     unseen = steps.transform(test.factors).astype(np.float32)
     trees, stream = forest.n_estimators, np.random.RandomState(forest.random_state)
-    predicted, importance = pd.Series(0.0, test.minutes.index), pd.Series(0.0, train.factors.columns)
+    total, importance = np.zeros(len(test)), pd.Series(0.0, train.factors.columns)
     for batch in gen_batches(trees, max(ROWS_HELD // len(train), 1)):
         forest.set_params(n_estimators=batch.stop - batch.start, random_state=stream).fit(rows, train.minutes)
-        predicted += forest.n_estimators / trees * forest.predict(unseen)
+        # Summed as the forest sums, to the last digit: a mean of whole minutes is often exactly a half.
+        total = sum((tree.predict(unseen) for tree in forest.estimators_), total)
         importance += forest.n_estimators / trees * forest.feature_importances_
+    predicted = pd.Series(total / trees, test.minutes.index)
     return ForestResult(predicted, importance.sort_values(ascending=False, kind="stable"))
 
 

@@ -77,5 +77,5 @@ def test_a_forest_grown_a_few_trees_at_a_time_is_scikit_learns(toy, monkeypatch,
     settings = {"n_estimators": 7, "max_features": 0.5, "min_samples_leaf": 4}
     whole = forest_pipeline(5, **settings).fit(train.factors, train.minutes)
     predicted, importance = fit_forest(train, test, settings, seed=5)
-    assert predicted.to_numpy() == pytest.approx(whole.predict(test.factors), rel=1e-12)
+    assert list(predicted) == list(whole.predict(test.factors))
     assert importance[train.factors.columns].to_numpy() == pytest.approx(whole[-1].feature_importances_)
