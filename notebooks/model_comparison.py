@@ -65,8 +65,8 @@ chapter.table("models", describe_models())
 # `ScenarioRegressor` does all of this. To choose a scenario's model, it fits the six to at most 20,000
 # training flights, and compares their *mean absolute error* (MAE), the average miss, on 20 % of the
 # training flights held back for *validation*. The winner is refitted to all its scenario's training
-# flights. We do everything twice, with hindsight and as planned. The table gives the validation MAE in
-# minutes.
+# flights, or SVR to as many as its settings allow. We do everything twice, with hindsight and as planned.
+# The table gives the validation MAE in minutes.
 
 # %%
 methods = {}

@@ -260,8 +260,10 @@ departures:
     why: Embedding columns are nearly dependent, and plain least squares can predict hours for a rare stand.
   - topic: Kernel SVR
     paper: Not described.
-    here: The RBF kernel is approximated from 300 landmark rows, and checked against an exact fit.
-    why: An exact fit takes time quadratic in the flights.
+    here: >-
+      The RBF kernel is approximated from 300 landmark rows, and checked against an exact fit. It learns from at most
+      100,000 flights, which the scenarios share in proportion to their sizes.
+    why: An exact fit takes time quadratic in the flights, and even the approximate one needs much memory.
   - topic: Choosing and routing
     paper: Does not say which rows chose each scenario's model, or how test flights reached it.
     here: >-
@@ -276,10 +278,10 @@ departures:
     paper: Not discussed.
     here: Predictions are rounded to the data's resolution first.
     why: On whole-minute data, ties would reward a model for predicting whole minutes.
-  - topic: A threshold between scenarios that do not overlap
-    paper: Takes the most accurate threshold, and does not say which of several perfect ones.
-    here: The middle of the gap.
-    why: At its edge, a flight a little busier than any seen would go to the wrong scenario.
+  - topic: Equally accurate thresholds
+    paper: Takes the most accurate threshold, and does not say which of several.
+    here: The middle one.
+    why: With the first, a flight a little busier than any seen would go to the wrong scenario.
   - topic: Feature importance
     paper: The measure in Figure 14 is not named.
     here: The rise in test MAE when a feature is shuffled within a scenario.

@@ -82,27 +82,25 @@ class TaxiForecaster(BaseEstimator):
             )
         self.airport_ = movements["airport"].iloc[0]
         self.until_, self._last_start = taxis.end[train].max() + 1e-3, taxis.start[train].max()
-        seen = state.iloc[train]
-        self.columns_ = state.columns[seen.min() < seen.max()].drop(
-            list(self.without), level=0, errors="ignore"
-        )
-        taxiing, state = state[QUEUE].to_numpy(), state[self.columns_]
+        varies = [(seen := values.iloc[train]).min() < seen.max() for _, values in state.items()]
+        self.columns_ = state.columns[varies].drop(list(self.without), level=0, errors="ignore")
+        taxiing, state = state[QUEUE].to_numpy(copy=True), state[self.columns_]
 
         def model(rows: NDArray, n_trees: int) -> MedianModel:
             offsets = RECENT_ERRORS not in self.without
             return MedianModel(state, taxis, rows, n_trees, offsets, self.random_state)
 
         self._median = model(train, self.n_trees)
-        inputs = self._median.inputs(state, taxis)[train]
         self._widest_margin = np.exp(np.quantile(taxis.log_taxi[train], 0.999))
 
         # A model's errors on its own training flights are too small to calibrate on. The first intervals
         # come from a quicker copy, and a line for the errors' size, that have not seen the last of them.
         held = min(len(train) // 4, (taxis.start[train] >= self._last_start - WINDOW_SECONDS).sum())
         pilot, late = model(train[:-held], self.n_trees // 4), train[-held:]
+        guesses = pilot.predict(pilot.inputs(state, taxis)[late])
+        inputs = self._median.inputs(state, taxis)[train]
         misses = np.abs(taxis.log_taxi[train] - self._median.predict(inputs))[:-held]
         self._spread, self._least_spread = Line(inputs[:-held], misses), max(misses.mean() / 4, 1e-3)
-        guesses = pilot.predict(pilot.inputs(state, taxis)[late])
         self._first_errors = self._errors(taxis, late, guesses, inputs[-held:], taxiing[late])
         return self
 

@@ -61,16 +61,23 @@ def boost(inputs: NDArray, target: NDArray, weights: NDArray, n_trees: int, seed
     return xgb.train(settings, matrix, n_trees, obj=objective)
 
 
+def _moments(inputs: NDArray) -> NDArray:
+    """Return each column's mean and standard deviation (never quite 0), leaving out its gaps."""
+    batches = np.array_split(inputs, len(inputs) // BATCH + 1)
+    counts = np.maximum(sum((~np.isnan(batch)).sum(axis=0) for batch in batches), 1)
+    mean = sum(np.nansum(batch, axis=0, dtype=float) for batch in batches) / counts
+    variance = sum(np.nansum((batch - mean) ** 2, axis=0) for batch in batches) / counts
+    return np.array([mean, np.sqrt(variance) + 1e-6], np.float32)
+
+
 class Line:
     """Ridge regression under the pseudo-Huber loss. It never extrapolates, and a gap counts as average."""
 
     PENALTY = 50.0
 
     def __init__(self, inputs: NDArray, target: NDArray) -> None:
-        known = np.ma.masked_invalid(inputs)
-        self.low, self.high = known.min(axis=0).filled(0), known.max(axis=0).filled(0)
-        self.mean, self.scale = known.mean(axis=0).filled(0), known.std(axis=0).filled(0) + 1e-6
-        self.mean, self.scale = self.mean.astype(np.float32), self.scale.astype(np.float32)
+        self.low, self.high = np.nan_to_num([np.fmin.reduce(inputs), np.fmax.reduce(inputs)])
+        self.mean, self.scale = _moments(inputs)
         penalty = np.diag(np.r_[np.full(inputs.shape[1], self.PENALTY), 0])
         weights = np.ones(len(target))
         for _ in range(3):

@@ -104,9 +104,9 @@ class ComplexityRule(ClassifierMixin, BaseEstimator):
 
 
 def best_threshold(accuracy: pd.Series) -> float:
-    """Return the most accurate threshold; between scenarios that do not overlap, the middle of the gap."""
-    gap = accuracy.index[accuracy == 100]
-    return (gap[0] + gap[-1]) / 2 if len(gap) else accuracy.idxmax()
+    """Return the most accurate threshold; of several, the middle one, which leaves room on both sides."""
+    tied = accuracy.index[accuracy == accuracy.max()]
+    return tied[len(tied) // 2]
 
 
 def _ranges(name: str, cuts: NDArray) -> list[str]:

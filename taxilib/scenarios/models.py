@@ -3,6 +3,7 @@
 import warnings
 from typing import Any
 
+import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 from scipy.sparse import issparse
@@ -10,20 +11,33 @@ from sklearn.base import BaseEstimator
 from sklearn.exceptions import ConvergenceWarning
 
 from taxilib.evaluation.regressors import LANDMARKS, regressor
+from taxilib.evaluation.splits import sample
 
 MODELS = ("MLR", "DT", "SVR", "RF", "GBRT", "MLP")
 TREES = ("DT", "RF", "GBRT")
 FOREST = {"n_estimators": 30, "max_samples": 0.4, "max_features": 1 / 3, "min_samples_leaf": 5}
 # Embedding columns are nearly dependent; without a cut-off, one rare stand can get a wild prediction.
 CUT_OFF = 1e-3
+KERNEL_ROWS = 100_000
 
 
-def fit_model(name: str, encoded: Any, taxi: NDArray, seed: int = 0) -> BaseEstimator:
-    """Return the regressor `name` fitted to `encoded` rows, dense or sparse, and their taxi times."""
+def fit_model(
+    name: str, encoded: Any, taxi: NDArray, seed: int = 0, among: NDArray | None = None
+) -> BaseEstimator:
+    """Return the regressor `name` fitted to `encoded` rows, dense or sparse, and their taxi times.
+
+    `among` marks the rows to use; by default all. SVR takes their share of `KERNEL_ROWS` at most, so that
+    the scenarios' models together see no more flights than a single one does.
+    """
+    rows = np.arange(len(taxi)) if among is None else np.flatnonzero(among)
+    if name == "SVR":
+        rows = sample(pd.Index(rows), max(KERNEL_ROWS * len(rows) // len(taxi), LANDMARKS), seed).to_numpy()
+    if len(rows) < len(taxi):
+        encoded, taxi = encoded[rows], taxi[rows]
     settings: dict[str, Any] = {}
     if name == "MLR":
         # On sparse rows the solver iterates, and stopping early would make it depend on the processor.
-        settings = {"tol": 1e-10 if issparse(encoded) else CUT_OFF}
+        settings = {"tol": 1e-10 if issparse(encoded) else CUT_OFF, "copy_X": False}
     elif name == "RF":
         settings = FOREST
     elif name == "MLP":
@@ -48,7 +62,8 @@ def describe_models() -> pd.DataFrame:
         "DT": ("one decision tree", f"at least {regressor('DT').min_samples_leaf} flights in a leaf"),
         "SVR": (
             "support vector regression",
-            f"a Gaussian (RBF) kernel, approximated from {LANDMARKS} flights",
+            f"a Gaussian (RBF) kernel, approximated from {LANDMARKS} flights; "
+            f"learns from at most {KERNEL_ROWS:,} in all",
         ),
         "RF": ("random forest", forest.format(**FOREST).replace("%", " %")),
         "GBRT": (

@@ -38,7 +38,7 @@ class ScenarioRegressor(RegressorMixin, BaseEstimator):
         rule_: The fitted `ComplexityRule`.
         validation_: Each candidate's MAE in each scenario, in minutes; empty with one candidate.
         chosen_: The name of each scenario's model.
-        models_: Each scenario's model, fitted to all its training rows.
+        models_: Each scenario's model, fitted to all its training rows; SVR's share 100,000 at most.
     """
 
     def __init__(
@@ -113,9 +113,7 @@ def fit_in_scenario(
 ) -> BaseEstimator:
     """Return the model `name` fitted to one scenario's rows, or to all if it has under `FEWEST_ROWS`."""
     rows = labels == scenario
-    if rows.sum() < FEWEST_ROWS:
-        rows[:] = True
-    return fit_model(name, encoded[rows], taxi[rows], seed)
+    return fit_model(name, encoded, taxi, seed, rows if rows.sum() >= FEWEST_ROWS else None)
 
 
 def predict_routed(models: Sequence[BaseEstimator], encoded: NDArray, routes: NDArray) -> NDArray:

@@ -5,7 +5,7 @@ from sklearn.metrics import precision_recall_fscore_support, recall_score
 from sklearn.model_selection import KFold, cross_val_score
 from sklearn.tree import DecisionTreeClassifier
 
-from taxilib.scenarios.complexity import ComplexityRule
+from taxilib.scenarios.complexity import ComplexityRule, best_threshold
 from taxilib.scenarios.encoding import EntityEmbedding, OneHot
 from taxilib.scenarios.matching import PrunedRules, matching_scores, tune_depth
 
@@ -94,3 +94,16 @@ def test_one_hot_follows_values_and_not_category_codes():
     fitted = OneHot().fit(pd.DataFrame({"Hour": pd.Categorical([7, 9, None]), "n": [0, 3, 6]}))
     rows = fitted.transform(pd.DataFrame({"Hour": pd.Categorical([9, 8, None], [9, 8]), "n": 3}))
     assert rows.toarray().tolist() == [[0, 1, 0, 0], [0, 0, 0, 0], [0, 0, 1, 0]]
+
+
+@pytest.mark.parametrize(
+    ("accuracy", "best"),
+    [
+        ([50, 90, 60, 50, 50], 1),
+        ([50, 100, 100, 100, 50], 2),
+        ([80, 80, 80, 70, 50], 1),
+        ([80, 9, 9, 9, 80], 4),
+    ],
+)
+def test_the_threshold_is_the_middle_of_the_best(accuracy, best):
+    assert best_threshold(pd.Series(accuracy)) == best

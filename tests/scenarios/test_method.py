@@ -12,6 +12,7 @@ from taxilib.movements import between, taxied
 from taxilib.scenarios import comparison, dataset, key_features
 from taxilib.scenarios.complexity import ComplexityRule
 from taxilib.scenarios.dataset import Dataset, Flights, prepare
+from taxilib.scenarios.models import fit_model
 
 
 @pytest.fixture(scope="module")
@@ -144,3 +145,22 @@ def test_the_threshold_between_scenarios_that_do_not_overlap_is_mid_gap():
     key = pd.DataFrame({"AQLI1": [1.0, 2, 10, 11]})
     rule = ComplexityRule(pd.Series({"AQLI1": 1.0})).fit(key, np.array([0, 0, 1, 1]))
     assert rule.psi_cuts_ == pytest.approx([6], abs=0.011)
+
+
+def test_only_svr_learns_from_a_sample_which_the_scenarios_share(monkeypatch):
+    class Remembers:
+        def fit(self, rows, taxi):
+            assert (rows[:, 0] == taxi).all()
+            return set(taxi)
+
+    monkeypatch.setattr("taxilib.scenarios.models.regressor", lambda *args, **settings: Remembers())
+    monkeypatch.setattr("taxilib.scenarios.models.KERNEL_ROWS", 2000)
+    taxi = np.arange(8000.0)
+
+    def seen(name, among=None):
+        return fit_model(name, taxi[:, None], taxi, among=among)
+
+    assert len(seen("SVR")) == 2000 and len(seen("MLR")) == 8000
+    assert len(some := seen("SVR", taxi < 6000)) == 1500 and max(some) < 6000
+    assert len(seen("SVR", taxi >= 6000)) == 500
+    assert seen("SVR", taxi < 100) == seen("RF", taxi < 100) == set(range(100))

@@ -13,7 +13,7 @@ from taxilib.scenarios.comparison import check_svr
 from taxilib.scenarios.complexity import STEP
 from taxilib.scenarios.encoding import EntityEmbedding
 from taxilib.scenarios.matching import DEPTHS, SEARCH_ROWS, PrunedRules, tune_depth
-from taxilib.scenarios.models import CUT_OFF
+from taxilib.scenarios.models import CUT_OFF, KERNEL_ROWS
 from taxilib.scenarios.selection import REDUNDANT, WEAK
 
 
@@ -51,6 +51,7 @@ STATED = {
         f"at most {PrunedRules().n_rules} rules",
         f"under {CUT_OFF} of the largest",
         f"from {LANDMARKS} landmark",
+        f"at most {KERNEL_ROWS:,} flights",
     ],
 }
 
