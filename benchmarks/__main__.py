@@ -8,12 +8,15 @@ from multiprocessing import get_context
 from typing import Any
 
 from benchmarks.budgets import measure_budgets
+from benchmarks.growth import measure_growth
 from benchmarks.harness import cases, measure, profile
 from taxilib.paths import bundled
 from taxilib.study.run import write_json
 from taxilib.study.runner import ONE_THREAD, environment, machine
 
 AREAS = ("scenarios", "elimination", "readers", "budgets")
+# Whole commands, with no peer. Growth takes half an hour, so it runs only when named.
+COMMANDS = {"budgets": measure_budgets, "growth": measure_growth}
 TABLE = bundled("book/record/benchmarks.json")
 
 
@@ -40,9 +43,9 @@ def main(areas: list[str]) -> None:
     """Measure these areas and replace their rows in the table."""
     table = json.loads(TABLE.read_bytes()) | {"machine": machine()}
     for area in areas:
-        if area == "budgets":
-            table["budgets"] = measure_budgets()
-            print(*table["budgets"], sep="\n")
+        if area in COMMANDS:
+            table[area] = COMMANDS[area]()
+            print(*table[area], sep="\n")
         else:
             table["areas"][area] = [_against_peer(area, number) for number in range(len(cases(area)))]
         write_json(TABLE, table)
