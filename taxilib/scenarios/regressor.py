@@ -38,7 +38,7 @@ class ScenarioRegressor(RegressorMixin, BaseEstimator):
         rule_: The fitted `ComplexityRule`.
         validation_: Each candidate's MAE in each scenario, in minutes; empty with one candidate.
         chosen_: The name of each scenario's model.
-        models_: Each scenario's model, fitted to all its training rows; SVR's share 100,000 at most.
+        models_: Each scenario's model, fitted to its training rows as `fit_model` says.
     """
 
     def __init__(

@@ -29,11 +29,8 @@ from taxilib.sources.files import FilePath
 
 HEADER_LINES = 40
 SAMPLE_BYTES = 2**20
-ENCODINGS = [
-    "utf-8",
-    "cp1252",
-    "latin-1",
-]  # with no byte-order mark, the first that fits; the last always does
+# With no byte-order mark, the first that fits is taken. The last fits any bytes.
+ENCODINGS = ["utf-8", "cp1252", "latin-1"]
 # What a spreadsheet would run. One more apostrophe is written before it, and taken off when read.
 FORMULA = r"('*[=+\-@\t\r])"
 
