@@ -28,7 +28,8 @@ from taxilib.sources import files
 from taxilib.sources.files import FilePath
 
 HEADER_LINES = 40
-SAMPLE_BYTES = 2**20
+# What the encoding is told from. A log's only accent may be in its last row, but bz2 is slow to unpack.
+SAMPLE_BYTES, BZ2_SAMPLE_BYTES = 32 * 10**6, 10**6
 # With no byte-order mark, the first that fits is taken. The last fits any bytes.
 ENCODINGS = ["utf-8", "cp1252", "latin-1"]
 # What a spreadsheet would run. One more apostrophe is written before it, and taken off when read.
@@ -147,9 +148,10 @@ def _header(rows: Sequence[Sequence[str]], known: Collection[str]) -> int:
 
 def _text(path: Path, member: str | None, known: Collection[str]) -> Sheet:
     name = f"{path} ({member})" if member else str(path)
+    size = BZ2_SAMPLE_BYTES if path.suffix.lower() == ".bz2" else SAMPLE_BYTES
     with files.unpacked(path, member) as stream:
-        sample = stream.read(SAMPLE_BYTES)
-    if len(sample) == SAMPLE_BYTES:
+        sample = stream.read(size)
+    if len(sample) == size:
         sample = sample.rstrip(bytes(range(128, 256)))  # the sample may end inside a character
     decoded = UnicodeDammit(sample, user_encodings=ENCODINGS)
     encoding = str(decoded.original_encoding)

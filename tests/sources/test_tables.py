@@ -62,6 +62,12 @@ def test_windows_western_text_is_read_and_reported(save, name):
     assert reading.movements["airline"][1] == name and "read as cp1252" in reading.notes[0]
 
 
+def test_windows_text_whose_only_accent_comes_late_is_read(save):
+    early = "2024-03-14 06:10,2024-03-14 06:25,Plain\n" * 50_000
+    text = f"AOBT,ATOT,Airline\n{early}2024-03-15 06:10,2024-03-15 06:25,Aérienne\n"
+    assert read_movements(save(text.encode("cp1252")), "ORY")["airline"].iloc[-1] == "Aérienne"
+
+
 @pytest.mark.parametrize("name", ["Reë Vônü", "Ã©", "Сила", "货运"])
 def test_valid_utf8_is_never_taken_for_another_encoding(read, name):
     assert read(LOG.replace("Aérienne", name)).movements["airline"][1] == name
