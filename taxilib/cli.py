@@ -16,7 +16,8 @@ SEVERAL = "may repeat; after the flight files, it takes several"
 
 
 def _say(line: str) -> None:
-    print(line, flush=True)
+    encoding = sys.stdout.encoding or "utf-8"  # it may lack a letter of the user's column names
+    print(line.encode(encoding, "backslashreplace").decode(encoding), flush=True)
 
 
 def _parameters(args: Namespace) -> dict[str, Any]:

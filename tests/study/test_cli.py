@@ -1,4 +1,6 @@
 import gzip
+import io
+from contextlib import redirect_stdout
 
 import pytest
 
@@ -96,3 +98,12 @@ def test_every_weather_file_is_read(refused, tmp_path, command, files):
 def test_a_stray_word_is_refused(refused):
     assert "unrecognized" in refused("study log.csv --airport ORY --out o --weather w.csv --sede 1")
     assert "unrecognized" in refused("study log.csv --airport ORY --out o more.csv")
+
+
+def test_a_terminal_that_lacks_a_letter_does_not_stop_the_command(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("TAXILIB_CACHE", "cache")
+    (tmp_path / "log.csv").write_text(LOG.replace("time\n", "time,Ж\n").replace("Z\n", "Z,x\n"), "utf-8")
+    with redirect_stdout(io.TextIOWrapper(io.BytesIO(), "ascii")) as terminal:
+        cli.main(["movements", "log.csv", "--airport", "ORY", "--out", "o.csv"])
+    assert rb"\u0416" in terminal.buffer.getvalue() and ",12.0" in (tmp_path / "o.csv").read_text()
