@@ -141,7 +141,7 @@ chapter.say(
 # %% [markdown]
 # ## Against models without scenarios
 #
-# The baselines are the same six models, each fitted once to all training flights with one-hot columns (the
+# The baselines are the same six models, each fitted once to the training flights with one-hot columns (the
 # paper's Table 6). That comparison changes two things at once, the scenarios and the encoding. So we add one
 # model on the *same embeddings* with no scenarios: the best of the kinds that the scenarios chose.
 # The table gives errors in minutes.
