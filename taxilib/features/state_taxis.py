@@ -3,11 +3,10 @@
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from pyproj import Geod
 
 from taxilib.features.state_history import DAY, History, key_codes
 from taxilib.movements import end_time, local_time, seconds, start_time
-from taxilib.sources.airports import position
+from taxilib.sources.airports import route
 
 Features = dict[str, NDArray]
 
@@ -118,7 +117,6 @@ def _routes(flights: pd.DataFrame) -> tuple[NDArray, NDArray]:
     if "other_airport" not in flights or flights.empty:
         return np.full(len(flights), np.nan), np.full(len(flights), np.nan)
     codes, cities = pd.factorize(flights["other_airport"], use_na_sentinel=False)
-    there = np.array([position(str(city)) for city in cities])
-    here = np.broadcast_to(position(flights["airport"].iloc[0]), there.shape)
-    bearing, _, metres = Geod(ellps="WGS84").inv(here[:, 1], here[:, 0], there[:, 1], there[:, 0])
-    return bearing[codes] % 360, metres[codes] / 1000
+    here = flights["airport"].iloc[0]
+    bearing, km = np.array([route(here, str(city)) for city in cities]).T
+    return bearing[codes], km[codes]

@@ -33,11 +33,12 @@ def position(airport: str) -> tuple[float, float]:
     return (known["lat"], known["lon"]) if known else (math.nan, math.nan)
 
 
-def distance_km(first: str, second: str) -> float:
-    """Return how far apart two airports are, or NaN if either code is unknown."""
+def route(first: str, second: str) -> tuple[float, float]:
+    """Return the bearing (degrees) and distance (km) from one airport to another; NaN if one is unknown."""
     from pyproj import Geod  # slow to import, and reading flights does not need it
 
-    return Geod(ellps="WGS84").inv(*position(first)[::-1], *position(second)[::-1])[2] / 1000
+    bearing, _, metres = Geod(ellps="WGS84").inv(*position(first)[::-1], *position(second)[::-1])
+    return bearing % 360, metres / 1000
 
 
 def checked_zone(name: str) -> str:

@@ -7,7 +7,7 @@ import pandas as pd
 
 from taxilib.errors import InputError
 from taxilib.movements import OPTIONAL, PHASES, local_day, local_time, start_time, taxied
-from taxilib.sources.airports import distance_km
+from taxilib.sources.airports import route
 from taxilib.sources.cells import listed
 from taxilib.sources.reading import Reading
 from taxilib.sources.weather import COLUMNS as WEATHER_COLUMNS
@@ -150,7 +150,7 @@ def require_near(weather: pd.DataFrame, airport: str) -> None:
 def _station(weather: pd.DataFrame, airport: str) -> tuple[str, float] | None:
     """Return the weather's station and its distance in km, if both places are on record."""
     station = weather.attrs.get("station", "").upper()
-    km = distance_km(station, airport)
+    _, km = route(station, airport)
     return None if math.isnan(km) else (station, km)
 
 
