@@ -1,6 +1,5 @@
 """How a whole study's time and memory grow, up to a million movements."""
 
-from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
@@ -11,18 +10,15 @@ AIRPORT = "TRIO"
 DAYS = (113, 339, 1130)  # about 0.1, 0.3 and 1 million movements
 
 
-def _write(days: int, folder: Path) -> tuple[int, Path, Path]:
-    simulation = simulate(AIRPORT, days=days)
-    return len(simulation.movements), *simulation.write(folder)
-
-
 def measure_growth() -> list[dict[str, Any]]:
     """Return the time and memory of `taxilib study`, from files to site, for each length of `DAYS`."""
     rows = []
     for days in DAYS:
+        simulation = simulate(AIRPORT, days=days)
         with TemporaryDirectory() as folder:
-            movements, log, metars = _write(days, Path(folder))
+            log, metars = simulation.write(folder)
             options = ["--airport", AIRPORT, "--weather", str(metars), "--out", f"{folder}/book"]
             seconds, peak_mb = timed([TAXILIB, "study", str(log), *options])
+        movements = len(simulation.movements)
         rows.append({"movements": movements, "days": days, "seconds": seconds, "peak_mb": peak_mb})
     return rows

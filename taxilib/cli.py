@@ -275,10 +275,12 @@ def _manuals(of: ArgumentParser | None = None) -> dict[str, str]:
 
 def _arguments(argv: list[str] | None) -> Namespace:
     """Parse a command line. The files that a pattern such as `--weather *.csv` adds are weather too."""
-    args, rest = parser().parse_known_args(argv)
-    if not getattr(args, "weather", None) or any(word.startswith("-") for word in rest):
-        return parser().parse_args(argv)
-    args.weather += rest
+    top = parser()
+    args, rest = top.parse_known_args(argv)
+    if getattr(args, "weather", None) and not any(word.startswith("-") for word in rest):
+        args.weather += rest
+    elif rest:
+        top.error(f"unrecognized arguments: {' '.join(rest)}")
     return args
 
 

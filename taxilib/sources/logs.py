@@ -64,7 +64,8 @@ def log_columns(sheet: Sheet, chosen: dict[str, str], only: str | None) -> dict[
     """
     mapped = [column for ours, column in chosen.items() if ours in NAMES]
     free = [column for column in sheet.columns if column not in mapped]
-    only, phases = only or _implied_phase(find(free, NAMES), chosen), {}
+    named, phases = find(free, NAMES), {}
+    only = only or _implied_phase(named, chosen)
     for phase, (start, end, scheduled, _, _) in SIDES.items():
         # A turnaround's row has two flights and two runways, told apart as in "Arr flight".
         sided = {
@@ -73,7 +74,7 @@ def log_columns(sheet: Sheet, chosen: dict[str, str], only: str | None) -> dict[
             )
             for name in FACTORS
         }
-        found = find(free, NAMES) | find(free, sided) | chosen
+        found = named | find(free, sided) | chosen
         general = ("block_time", "runway_time")[:: 1 if phase == "departure" else -1]
         for ours, own, shared in zip(
             ("start", "end", "scheduled"), (start, end, scheduled), (*general, "scheduled_time"), strict=True
