@@ -12,11 +12,11 @@ from numpy.typing import NDArray
 
 from benchmarks.harness import Case
 from taxilib.elimination import Flights, Split, encoding, fit_forest, search_space, tune_forest
-from taxilib.elimination.flights import fit_and_validation
 from taxilib.elimination.models import Settings
 from taxilib.elimination.search import ForestProblem
 from taxilib.evaluation.metrics import SHARES
 from taxilib.evaluation.regressors import regressor
+from taxilib.features.flights import fit_and_validation
 from taxilib.study import Chapter
 
 POPULATION, GENERATIONS = 30, 20

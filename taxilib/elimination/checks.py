@@ -7,11 +7,11 @@ import numpy as np
 import pandas as pd
 from sklearn.inspection import permutation_importance
 
-from taxilib.elimination.flights import Flights, Split, SplitBy, fit_and_validation
 from taxilib.elimination.models import Settings, fit_forest, forest_pipeline
 from taxilib.elimination.recursive import CURVES, FEWEST, Elimination
 from taxilib.elimination.report import HIGH, LOW, SECONDS, places
 from taxilib.evaluation.intervals import Interval
+from taxilib.features.flights import Flights, Split, SplitBy, fit_and_validation
 from taxilib.words import listed
 
 ROW_DECOY, HOUR_DECOY = "Decoy, per flight", "Decoy, per hour"

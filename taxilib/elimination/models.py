@@ -8,9 +8,9 @@ import pandas as pd
 from sklearn.pipeline import Pipeline
 from sklearn.utils import gen_batches
 
-from taxilib.elimination.flights import Flights
 from taxilib.elimination.preparation import encoding
 from taxilib.evaluation.regressors import regressor
+from taxilib.features.flights import Flights
 
 Settings = Mapping[str, Any]
 """Parameters of scikit-learn's `RandomForestRegressor`."""

@@ -7,12 +7,12 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from taxilib.elimination.flights import Flights, SplitBy, fit_and_validation
 from taxilib.elimination.models import Settings
 from taxilib.elimination.preparation import encoding
 from taxilib.evaluation.intervals import Interval, replicates
 from taxilib.evaluation.metrics import LOWER_IS_BETTER, SHARES
 from taxilib.evaluation.regressors import regressor
+from taxilib.features.flights import Flights, SplitBy, fit_and_validation
 
 CURVES = (*SHARES, *LOWER_IS_BETTER)
 FEWEST = 3

@@ -5,10 +5,10 @@ from typing import Any
 
 import pandas as pd
 
-from taxilib.elimination.flights import Flights
 from taxilib.elimination.recursive import CURVES, Elimination
 from taxilib.evaluation.intervals import Interval, ratio
 from taxilib.evaluation.metrics import LOWER_IS_BETTER, SHARES
+from taxilib.features.flights import Flights
 from taxilib.words import listed
 
 SECONDS = 60

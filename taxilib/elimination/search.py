@@ -19,12 +19,12 @@ from pymoo.optimize import minimize
 from pymoo.util.nds.non_dominated_sorting import NonDominatedSorting
 
 from taxilib.elimination.cut_forest import CutForest
-from taxilib.elimination.flights import Flights, SplitBy, fit_and_validation
 from taxilib.elimination.models import Settings
 from taxilib.elimination.preparation import encoding
 from taxilib.errors import InputError
 from taxilib.evaluation.metrics import SHARES, terms
 from taxilib.evaluation.regressors import regressor
+from taxilib.features.flights import Flights, SplitBy, fit_and_validation
 
 # Without its optional compiled parts pymoo would print a notice into a chapter.
 Config.warnings["not_compiled"] = False

@@ -94,6 +94,7 @@ def taxi_factors(
         raise InputError(f"The movements have no column {', '.join(missing)} to use as an extra factor.")
     hindsight = known == "hindsight"
     flights = taxied(movements)
+    refuse_the_answer(flights[list(extra)], flights["taxi_minutes"])
     columns = _COLUMNS | _ROUTE if hindsight else _COLUMNS
     found = {name: flights[column] for name, column in columns.items() if column in flights}
     found |= _traffic(movements, hindsight)
@@ -107,11 +108,25 @@ def taxi_factors(
         reports = weather_at(start_time(flights), weather, nearest=hindsight)
         found |= {name: reports[column] for name, column in _WEATHER.items() if column in reports}
     found = {name: found[name] for name in FACTORS if name in found} | {name: flights[name] for name in extra}
-    factors = pd.DataFrame(found, index=flights.index).dropna(axis=1, how="all")
+    return typed(pd.DataFrame(found, index=flights.index))
+
+
+def typed(factors: pd.DataFrame) -> pd.DataFrame:
+    """Return the columns that hold anything: numbers as floats, the rest as categories."""
+    factors = factors.dropna(axis=1, how="all")
     numeric = pd.api.types.is_numeric_dtype
     return factors.astype(
         {name: float if numeric(kind) else "category" for name, kind in factors.dtypes.items()}
     )
+
+
+def refuse_the_answer(inputs: pd.DataFrame, minutes: pd.Series) -> None:
+    """Raise an InputError if a column of `inputs` is the taxi time itself, in any unit, rounded or not."""
+    for name, values in inputs.select_dtypes(["number", "timedelta"]).items():
+        ranks = pd.DataFrame({"input": values, "taxi": minutes}).dropna().head(20_000).rank()
+        # In a handful of rows an honest input may rise with the taxi time by chance.
+        if name == "taxi_minutes" or (len(ranks) >= 30 and abs(ranks.corr().to_numpy()[0, 1]) > 0.99):
+            raise InputError(f"{name} is the taxi time itself, so it cannot be an input. Leave it out.")
 
 
 def _traffic(movements: pd.DataFrame, hindsight: bool) -> dict[str, pd.Series]:

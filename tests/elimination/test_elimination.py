@@ -7,8 +7,8 @@ from sklearn.ensemble import RandomForestRegressor
 from sklearn.feature_selection import RFE
 
 from taxilib.elimination import checks, common_factors, eliminate, encoding
-from taxilib.elimination.flights import fit_and_validation
 from taxilib.elimination.recursive import critical_size
+from taxilib.features.flights import fit_and_validation
 
 FOREST = {"n_estimators": 12, "min_samples_leaf": 4}
 CAUSES = {"OperationType", "TaxiDistance", "Queue", "Wind"}
