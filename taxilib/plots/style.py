@@ -1,11 +1,17 @@
-"""One look for every figure: its size, its colours, and how a notebook shows it."""
+"""One look for every figure, set on import: its size, its colours, and how a notebook shows it."""
 
+from base64 import b64encode
 from io import BytesIO
 from typing import Any
 
 import matplotlib as mpl
-from IPython.display import Image, display
+import numpy as np
+from IPython.display import display
+from matplotlib import pyplot
+from matplotlib.artist import Artist
+from matplotlib.collections import Collection, QuadMesh
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 from matplotlib.rcsetup import cycler
 from PIL import Image as Bitmap
 
@@ -16,6 +22,7 @@ GREY, PALE = "#777777", "#DDDDDD"
 PALETTE = (BLUE, ORANGE, GREEN, RED, PINK, SKY, INDIGO, INK)
 SEQUENTIAL, DIVERGING = "cividis", "RdBu_r"
 WIDTH = 6.0  # inches; narrow, so that 10-point text can still be read on a phone
+DENSE = 2_000  # points in one pair of axes, above which a PDF holds them as a picture
 
 _FAMILIES = (
     {"departure": BLUE, "arrival": ORANGE},
@@ -24,11 +31,13 @@ _FAMILIES = (
     {"XGBoost": INDIGO, "BLR": INK},
     {"Look-up table": GREY, "Paper 1": ORANGE, "Paper 2": GREEN, "Plain boosting": PINK, "Forecaster": BLUE},
     {"DFW": BLUE, "DAL": ORANGE, "JFK": GREEN, "ATL": RED, "ORD": PINK, "LAX": SKY, "LGA": INDIGO},
+    {"PEK": RED, "SIN": INDIGO, "MAN": PINK},
     {"TRIO": BLUE, "DUAL": ORANGE, "SOLO": GREEN},
 )
 _COLOURS = {name: value for family in _FAMILIES for name, value in family.items()}
 
 STYLE: dict[Any, Any] = {
+    "figure.figsize": (WIDTH, 3.4),
     "font.size": 10.5,
     "axes.titlesize": 11,
     "axes.titlelocation": "left",
@@ -42,7 +51,10 @@ STYLE: dict[Any, Any] = {
     "legend.fontsize": 10,
     "image.cmap": SEQUENTIAL,
     "text.parse_math": False,  # an airline called $a$ stays text
+    "pdf.fonttype": 42,  # journals refuse Type 3, the default
+    "pdf.compression": 9,
 }
+mpl.rcParams.update(STYLE)
 
 
 def colour(name: str | int, position: int = 0) -> str:
@@ -55,28 +67,76 @@ def colour(name: str | int, position: int = 0) -> str:
     return PALETTE[name % len(PALETTE)]
 
 
+def _points(artist: Artist) -> int:
+    if isinstance(artist, Line2D):
+        return len(artist.get_path())
+    if isinstance(artist, QuadMesh):
+        return artist.get_coordinates().size // 2
+    if isinstance(artist, Collection):
+        return len(np.asarray(artist.get_offsets())) + sum(map(len, artist.get_paths()))
+    return 0
+
+
+def png(fig: Figure) -> bytes:
+    """Return a figure on white, in 256 colours, which is a third of the full-colour size."""
+    full, compact = BytesIO(), BytesIO()
+    fig.savefig(full, format="png", dpi=170, facecolor="white", pil_kwargs={"compress_level": 0})
+    bitmap = Bitmap.open(full).convert("RGB")
+    bitmap.quantize(256, Bitmap.Quantize.MAXCOVERAGE, dither=Bitmap.Dither.NONE).save(compact, "png")
+    return compact.getvalue()
+
+
+def pdf(fig: Figure) -> bytes:
+    """Return a figure as a PDF, the same bytes each time. Crowds of markers are held as a picture."""
+    for axes in fig.axes:
+        crowds = [*axes.collections, *(line for line in axes.lines if line.get_marker() != "None")]
+        if sum(map(_points, crowds)) > DENSE:
+            for artist in crowds:
+                artist.set_rasterized(True)
+    file = BytesIO()
+    fig.savefig(file, format="pdf", dpi=130, metadata=dict.fromkeys(("CreationDate", "Creator", "Producer")))
+    return file.getvalue()
+
+
+def show(drawing: Any, alt: str) -> None:
+    """Show a matplotlib, pandas or seaborn drawing in a notebook, with a PDF copy for the page to offer.
+
+    Args:
+        drawing: A figure, its axes, or a seaborn grid: whatever the plotting call returned.
+        alt: What it shows, for a reader who cannot see it.
+    """
+    fig = (drawing.flat[0] if isinstance(drawing, np.ndarray) else drawing).figure
+    engine = fig.get_layout_engine() or "tight"
+    fig.set_layout_engine(engine)
+    data = {"image/png": png(fig)}
+    fig.set_layout_engine("none")  # laying out again would take as long as drawing
+    data["application/pdf"] = pdf(fig)
+    fig.set_layout_engine(engine)
+    pyplot.close(fig)  # or the notebook would show it again at the end of the cell
+    encoded = {kind: b64encode(content).decode() for kind, content in data.items()}
+    display(encoded, metadata={"image/png": {"alt": alt}}, raw=True)
+
+
 class BookFigure(Figure):
-    """A figure that carries its alternative text, and shows itself as a compact PNG."""
+    """A figure that carries its alternative text, and shows itself with it."""
 
     alt = ""
 
     def png(self) -> bytes:
-        """Return the figure on white, in 256 colours, which is a third of the full-colour size."""
-        full, compact = BytesIO(), BytesIO()
-        self.savefig(full, format="png", dpi=170, facecolor="white", pil_kwargs={"compress_level": 0})
-        bitmap = Bitmap.open(full).convert("RGB")
-        bitmap.quantize(256, Bitmap.Quantize.MAXCOVERAGE, dither=Bitmap.Dither.NONE).save(compact, "png")
-        return compact.getvalue()
+        """Return the picture that a notebook shows."""
+        return png(self)
 
     def _ipython_display_(self) -> None:
-        display(Image(self.png(), alt=self.alt))
+        show(self, self.alt)
 
 
 def figure(
     alt: str, rows: int = 1, columns: int = 1, height: float = 3.4, **subplots: Any
 ) -> tuple[BookFigure, Any]:
-    """Return a figure of the book's width and its axes; `alt` says what it shows to one who cannot see it."""
-    mpl.rcParams.update(STYLE)
+    """Return a figure of the book's width and its axes; `alt` says what it shows to one who cannot see it.
+
+    End a cell with the figure to show it.
+    """
     fig = BookFigure(figsize=(WIDTH, height), layout="constrained")
     fig.alt = alt
     return fig, fig.subplots(rows, columns, **subplots)
