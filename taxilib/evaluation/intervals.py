@@ -4,17 +4,20 @@ Flights of one day share their queues and weather, so whole days are resampled. 
 and seed the same resamples are drawn, which is what pairs two models, or two airports.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
-from taxilib.evaluation.metrics import from_means, terms
+from taxilib.evaluation.metrics import aligned, from_means, terms
 
 RESAMPLES = 2000
+# More days than this (or rows, where a table has no days) are dealt at random into this many lots, which
+# are resampled in their place. Sums of independent days are independent, so the interval is the same.
+LOTS = 1000
 
 
 class Interval(NamedTuple):
@@ -31,6 +34,14 @@ class Interval(NamedTuple):
         return cls(float(replicates[0]), float(low), float(high))
 
 
+def interval_table(rows: Mapping[Any, Sequence[float]], heading: str, *index_names: str) -> pd.DataFrame:
+    """Return a row for each label, or tuple of labels: the estimate under `heading`, `Low` and `High`."""
+    table = pd.DataFrame(list(rows.values()), columns=[heading, "Low", "High"], dtype=float)
+    if len(index_names) > 1:
+        return table.set_axis(pd.MultiIndex.from_tuples(list(rows), names=index_names))
+    return table.set_axis(pd.Index(list(rows), name=index_names[0] if index_names else None))
+
+
 @lru_cache(maxsize=4)
 def _day_weights(n: int, seed: int) -> NDArray:
     """Return how often each of `n` days counts: once in row 0, and as drawn in each later row."""
@@ -40,10 +51,13 @@ def _day_weights(n: int, seed: int) -> NDArray:
 
 def resampled_means(values: ArrayLike, days: ArrayLike, seed: int = 0) -> NDArray:
     """Return the column means of `values`: row 0 on the data, each later row on a resample of days."""
-    codes, distinct = pd.factorize(pd.Series(days), sort=True)
+    values, days = aligned(values, days)
+    codes, distinct = pd.factorize(days, sort=True)
+    if len(distinct) > LOTS:
+        codes = np.random.default_rng(seed).permutation(len(distinct))[codes] % LOTS
     columns = np.asarray(values, float).reshape(len(codes), -1).T
     sums = np.column_stack([np.bincount(codes, column) for column in columns])
-    weights = _day_weights(len(distinct), seed)
+    weights = _day_weights(min(len(distinct), LOTS), seed)
     return weights @ sums / (weights @ np.bincount(codes))[:, None]
 
 
@@ -66,6 +80,7 @@ def replicates(
     seed: int = 0,
 ) -> NDArray:
     """Return `metric` on the data and then on each resample; combine these and call `Interval.of`."""
+    actual, predicted, days = aligned(actual, predicted, days)
     return from_means(resampled_means(terms(actual, predicted, metric, resolution), days, seed), metric)
 
 
@@ -91,6 +106,7 @@ def difference(
     seed: int = 0,
 ) -> Interval:
     """Return the `metric` of the `first` predictions minus that of the `second`, paired by day."""
+    actual, first, second, days = aligned(actual, first, second, days)
     a, b = (replicates(actual, p, days, metric, resolution, seed) for p in (first, second))
     return Interval.of(a - b)
 
@@ -105,5 +121,6 @@ def ratio(
     seed: int = 0,
 ) -> Interval:
     """Return the `metric` of the `first` predictions over that of the `second`, paired by day."""
+    actual, first, second, days = aligned(actual, first, second, days)
     a, b = (replicates(actual, p, days, metric, resolution, seed) for p in (first, second))
     return Interval.of(a / b)

@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 from sklearn import metrics as reference
 
+from taxilib.errors import InputError
 from taxilib.evaluation import intervals, splits
 from taxilib.evaluation.metrics import score
 
@@ -70,3 +71,48 @@ def test_splits_partition_the_rows(seed):
 def test_three_sigma_drops_the_outlier_and_the_negative():
     taxi = pd.Series([10.0] * 30 + [-1, 200])
     assert splits.within_three_sigma(taxi).tolist() == [True] * 30 + [False, False]
+
+
+def test_interval_table_puts_low_and_high_after_the_estimate():
+    rows = {("DFW", "RF"): intervals.Interval(2, 1, 3), ("JFK", "RF"): intervals.Interval(5, 4, 7)}
+    table = intervals.interval_table(rows, "MAE (min)", "Airport", "Model")
+    assert table.loc["JFK", "RF"].to_dict() == {"MAE (min)": 5, "Low": 4, "High": 7}
+    assert table.index.names == ["Airport", "Model"]
+    assert intervals.interval_table({"RF": (2, 1, 3)}, "MAE", "Model").index.name == "Model"
+    assert intervals.interval_table({}, "MAE", "Airport", "Model").empty
+
+
+def test_a_bootstrap_over_many_sorted_rows_gives_the_textbook_interval():
+    values = np.sort(np.random.default_rng(0).exponential(size=50_000))
+    ours = intervals.bootstrap(values, np.arange(len(values)))
+    assert ours.estimate == pytest.approx(values.mean())
+    assert ours.high - ours.low == pytest.approx(2 * 1.96 * values.std() / len(values) ** 0.5, rel=0.08)
+
+
+@pytest.mark.parametrize("gap", [np.nan, np.inf, -np.inf, None, pd.NA, "n/a"])
+def test_a_missing_prediction_is_refused(gap):
+    actual, predicted, day = flights(3)
+    holed = pd.Series(predicted, dtype=object)
+    holed[::10] = gap
+    for call in (lambda: score(actual, holed), lambda: intervals.ratio(actual, holed, predicted, day)):
+        with pytest.raises(InputError, match="120 of the 1,200 predictions"):
+            call()
+
+
+def test_pandas_inputs_are_matched_by_index():
+    actual, predicted, day = (pd.Series(values, np.arange(1200) * 3) for values in flights(4))
+    other, by_size, shuffled = predicted + 1, predicted.sort_values(), day.sample(frac=1, random_state=0)
+    assert score(actual, by_size).equals(score(actual.to_numpy(), predicted.to_numpy()))
+    assert intervals.interval(actual, by_size, shuffled) == intervals.interval(actual, predicted, day)
+    assert intervals.bootstrap(actual, shuffled) == intervals.bootstrap(actual, day)
+    for compare in (intervals.difference, intervals.ratio):
+        assert compare(actual, by_size, other, shuffled) == compare(actual, predicted, other, day)
+    for wrong in (predicted.reset_index(drop=True), predicted[1:], predicted.set_axis([0] * 1200)):
+        with pytest.raises(InputError, match="indexes differ"):
+            score(actual, wrong)
+
+
+def test_a_column_of_predictions_is_not_broadcast():
+    assert score([10, 20], [[11], [22]])["MAE"] == 1.5
+    with pytest.raises(InputError, match="lengths"):
+        score([10, 20], [15])
