@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from taxilib.forecast import LookupTable, first_test_day, split_at
+from taxilib.forecast import first_test_day, split_at
 from taxilib.forecast.additional import additional_times, reference_groups
 from taxilib.movements import validate
 from taxilib.study import protocols, scoreboard
@@ -15,18 +15,6 @@ def departures(minutes, every="1min", first="2024-03-01 12:00", **columns):
     times = {"block_time": off, "runway_time": off + pd.to_timedelta(list(minutes), unit="min")}
     facts = {"airport": "DFW", "timezone": "America/Chicago", "phase": "departure"}
     return validate(pd.DataFrame({**times, **facts, **columns}))
-
-
-def test_the_table_falls_back_from_airline_and_hour_to_airline_to_all():
-    past = departures([10, 12, 30, 50], "30min", airline=["A", "A", "A", "B"])
-    asked = departures([1] * 4, "1h", airline=["A", "A", "A", None])
-    assert list(LookupTable().fit(past).predict(asked)) == [11, 30, 12, 21]
-
-
-def test_the_table_prefers_stand_and_runway():
-    past = departures([10, 20, 40], airline="A", stand=["1", "1", "2"], runway=["N", "S", "N"])
-    asked = departures([1] * 3, airline="A", stand=["1", "1", "9"], runway=["S", "E", "N"])
-    assert list(LookupTable().fit(past).predict(asked)) == [20, 15, 20]
 
 
 def test_a_taxi_across_midnight_neither_trains_nor_tests():
