@@ -1,5 +1,6 @@
 """One look for every figure, set on import: its size, its colours, and how a notebook shows it."""
 
+import json
 from base64 import b64encode
 from io import BytesIO
 from typing import Any
@@ -22,6 +23,7 @@ GREY, PALE = "#777777", "#DDDDDD"
 PALETTE = (BLUE, ORANGE, GREEN, RED, PINK, SKY, INDIGO, INK)
 SEQUENTIAL, DIVERGING = "cividis", "RdBu_r"
 WIDTH = 6.0  # inches; narrow, so that 10-point text can still be read on a phone
+PLOTLY = "application/vnd.plotly.v1+json"
 DENSE = 2_000  # points in one pair of axes, above which a PDF holds them as a picture
 
 _FAMILIES = (
@@ -98,12 +100,13 @@ def pdf(fig: Figure) -> bytes:
     return file.getvalue()
 
 
-def show(drawing: Any, alt: str) -> None:
+def show(drawing: Any, alt: str, interactive: Any = None) -> None:
     """Show a matplotlib, pandas or seaborn drawing in a notebook, with a PDF copy for the page to offer.
 
     Args:
         drawing: A figure, its axes, or a seaborn grid: whatever the plotting call returned.
         alt: What it shows, for a reader who cannot see it.
+        interactive: A plotly figure to show in its place wherever scripts can run.
     """
     fig = (drawing.flat[0] if isinstance(drawing, np.ndarray) else drawing).figure
     engine = fig.get_layout_engine() or "tight"
@@ -114,6 +117,8 @@ def show(drawing: Any, alt: str) -> None:
     fig.set_layout_engine(engine)
     pyplot.close(fig)  # or the notebook would show it again at the end of the cell
     encoded = {kind: b64encode(content).decode() for kind, content in data.items()}
+    if interactive is not None:
+        encoded[PLOTLY] = json.loads(interactive.to_json())
     display(encoded, metadata={"image/png": {"alt": alt}}, raw=True)
 
 
