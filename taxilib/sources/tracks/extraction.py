@@ -2,28 +2,24 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
-import airportsdata
 import numpy as np
 import pandas as pd
 import shapely
 
 from taxilib.errors import InputError
 from taxilib.movements import TIME_TYPE
-from taxilib.sources import airports
 from taxilib.sources.cells import listed
 from taxilib.sources.files import FilePath, Paths, as_paths
-from taxilib.sources.tracks.cleaning import Track, Visit, distance, visits
+from taxilib.sources.tracks.cleaning import Track, Visit, visits
 from taxilib.sources.tracks.formats import LABELS, read_reports
 from taxilib.sources.tracks.layout import Layout, read_layout
-from taxilib.sources.tracks.route import count_turns
+from taxilib.sources.tracks.route import FACTORS, route_factors
 from taxilib.sources.tracks.taxi import NO_FLIGHT, Taxi, Untrusted, follow
 
 AIRFIELD_MARGIN_M = 300.0
 APPROACH_M = 3000.0  # reports farther than this from the airfield are not needed
-SAME_AIRPORT_M = 5000.0
 
 _MOVEMENT = {
     "airport": "str",
@@ -32,7 +28,7 @@ _MOVEMENT = {
     "runway_time": TIME_TYPE,
     "taxi_minutes": "float64",
     **dict.fromkeys((*LABELS, "airline", "stand", "apron", "runway"), "str"),
-    **dict.fromkeys(("taxi_distance_m", "straight_distance_m", "turns"), "float64"),
+    **dict.fromkeys(FACTORS, "float64"),
 }
 _REJECTED = {"flight": "str", "phase": "str", "first_seen": TIME_TYPE, "reason": "str"}
 
@@ -73,20 +69,14 @@ def read_track_movements(
 
     Args:
         paths: Files of the traffic library, OpenSky, readsb or Flightradar24, in any mixture and order.
-        layout_path: The airport's runways, taxiways and stands, as Overpass JSON.
+        layout_path: The airport's runways, taxiways and stands, as Overpass JSON or X-Plane's `apt.dat`.
         airport: The airport's code.
         dates: "day-first" or "month-first", for dates that do not settle it themselves.
 
     Raises:
         InputError: A file cannot be read, or the tracks, the layout and the code are not of one airport.
     """
-    paths, layout = as_paths(paths), read_layout(Path(layout_path).expanduser())
-    if known := airportsdata.load().get(airports.codes(airport)[0]):
-        apart = np.hypot(*layout.projection(known["lon"], known["lat"]))
-        if apart > SAME_AIRPORT_M:
-            raise InputError(
-                f"{layout_path} lies {apart / 1000:,.0f} km from {airport}. Check --airport and --layout."
-            )
+    paths, layout = as_paths(paths), read_layout(layout_path, airport)
     nearby = [_nearby(reports, layout) for path in paths for reports in read_reports(path, dates)]
     found = _extract(pd.concat(nearby), layout, airport)
     if not found.taxis and found.rejected.empty:
@@ -166,9 +156,7 @@ def _measures(taxi: Taxi, layout: Layout) -> dict[str, Any]:
         "runway": taxi.runway,
         "stand": layout.stand_at(route[0]) if taxi.on_stand else None,
         "apron": layout.apron_at(route[0]),
-        "taxi_distance_m": distance(route[1:], route[:-1]).sum().round(),
-        "straight_distance_m": distance(route[0], route[-1]).round(),
-        "turns": count_turns(route),
+        **route_factors(route),
     }
 
 

@@ -1,11 +1,10 @@
-"""An airport's runways, taxiways and stands, from OpenStreetMap, in metres."""
+"""An airport's runways, taxiways and stands, in metres."""
 
 import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pyproj
@@ -13,7 +12,9 @@ import shapely
 from scipy.spatial.distance import pdist, squareform
 
 from taxilib.errors import InputError
-from taxilib.sources.tracks.formats import load_json
+from taxilib.sources import airports
+from taxilib.sources.files import FilePath
+from taxilib.sources.tracks.maps import HELP, read_map
 
 STAND_REACH_M = 60.0  # a position farther than this from every mapped stand is at none
 TAXIWAY_HALF_WIDTH_M = 25.0
@@ -21,10 +22,10 @@ NOSE_REACH_M = 30.0  # the antenna is up to this far behind the nose wheel, whos
 RUNWAY_REACH_M = 75.0
 RUNWAY_OVERRUN_M = 500.0  # displaced thresholds are often mapped without the runway's name
 RUNWAY_ALIGNMENT_DEG = 20.0
+SAME_AIRPORT_M = 5000.0
 
 _DESIGNATOR = re.compile(r"\b(\d{1,2})([LCR]?)\b")  # not H01, a helicopter strip
 _DEICING = re.compile(r"de-?ic(e|ing)", re.IGNORECASE)
-_HELP = "The guide's page on tracks has the Overpass query that makes a layout file."
 
 
 @dataclass(frozen=True)
@@ -34,11 +35,17 @@ class Runway:
     name: str
     start: np.ndarray
     end: np.ndarray
+    threshold: float  # metres from the start to where landings may begin
+
+    @property
+    def length(self) -> float:
+        """Metres from start to end."""
+        return float(np.linalg.norm(self.end - self.start))
 
     @property
     def direction(self) -> np.ndarray:
         """The unit vector in which aircraft roll."""
-        return (self.end - self.start) / np.linalg.norm(self.end - self.start)
+        return (self.end - self.start) / self.length
 
     def locate(self, xy: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Return how far positions lie along the runway and to either side of it, in metres."""
@@ -50,14 +57,18 @@ class Runway:
 class Layout:
     """An airport in metres east and north of its centre.
 
-    A stand is a point or a lead-in line; `noses` are the places where nose wheels stop.
+    A stand is a point or a lead-in line; `lead_ins` has each from the place where the nose wheel stops.
+    `one_way` is 1 for a taxiway used only as drawn, -1 for one used only against that, and else 0.
     """
 
+    credit: str
     projection: pyproj.Proj
     runways: list[Runway]
     taxiways: shapely.STRtree
+    one_way: list[int]
     stands: shapely.STRtree
     stand_names: list[str | None]
+    lead_ins: list[np.ndarray]
     noses: shapely.STRtree
     aprons: shapely.STRtree
     apron_names: list[str | None]
@@ -69,7 +80,7 @@ class Layout:
         found = []
         for runway in self.runways:
             along, aside = runway.locate(position)
-            beyond = max(-along, along - np.linalg.norm(runway.end - runway.start))
+            beyond = max(-along, along - runway.length)
             least = np.linalg.norm(heading) * np.cos(np.radians(RUNWAY_ALIGNMENT_DEG))
             if aside <= RUNWAY_REACH_M and beyond <= RUNWAY_OVERRUN_M and heading @ runway.direction > least:
                 found.append((aside, runway))
@@ -97,23 +108,21 @@ def within(shapes: shapely.STRtree, xy: np.ndarray, metres: float) -> np.ndarray
     return near
 
 
-def read_layout(path: Path) -> Layout:
-    """Return the layout in an Overpass JSON file of one airport's `aeroway` features."""
-    content = load_json(path)
-    try:
-        features = list(_features(content["elements"]))
-    except (AttributeError, KeyError, TypeError, ValueError) as error:
-        raise InputError(f"{path}: this is not Overpass JSON with coordinates. {_HELP}") from error
-
-    strips = defaultdict(list)
+def read_layout(path: FilePath, airport: str) -> Layout:
+    """Return an airport's layout from OpenStreetMap's Overpass JSON or X-Plane's `apt.dat`."""
+    features, credit = read_map(Path(path).expanduser(), airport)
+    strips, strip_tags = defaultdict(list), dict[str, str]()
     for tags, (degrees, *_) in features:
         names = _DESIGNATOR.findall(tags.get("ref", tags.get("name", "")))
         if tags["aeroway"] == "runway" and names and len(degrees) > 1 and not _closed(degrees):
             strips[tuple(sorted(number.zfill(2) + side for number, side in names))].append(degrees)
+            strip_tags |= tags
     if not strips:
-        raise InputError(f"{path}: it has no aeroway=runway line with a ref such as 09/27. {_HELP}")
+        raise InputError(f"{path}: it has no runway line with a ref such as 09/27. {HELP}")
     longitude, latitude = np.vstack([pieces[0] for pieces in strips.values()]).mean(axis=0)
     projection = pyproj.Proj(proj="aeqd", lon_0=longitude, lat_0=latitude, ellps="WGS84")
+    if (apart := np.hypot(*projection(*airports.position(airport)[::-1]))) > SAME_AIRPORT_M:
+        raise InputError(f"{path} lies {apart / 1000:,.0f} km from {airport}. Check `airport` and `layout`.")
 
     def metres(degrees: np.ndarray) -> np.ndarray:
         return np.column_stack(projection(degrees[:, 0], degrees[:, 1]))
@@ -130,39 +139,29 @@ def read_layout(path: Path) -> Layout:
     kind = "parking_position" if shapes["parking_position"] else "gate"
     kept = [i for i, shape in enumerate(shapes[kind]) if not pads.contains(shape.centroid)]
     if not kept or not shapes["taxiway"]:
-        raise InputError(f"{path}: it needs taxiways, and parking positions or gates. {_HELP}")
+        raise InputError(f"{path}: it needs taxiways, and parking positions or gates. {HELP}")
     stands, taxiways = [shapes[kind][i] for i in kept], shapely.STRtree(shapes["taxiway"])
     paved = shapes["runway"] + shapes["taxiway"] + shapes["apron"] + stands
+    lead_ins = [_lead_in(stand, taxiways) for stand in stands]
     return Layout(
+        credit=credit,
         projection=projection,
         runways=[
-            one for names, pieces in strips.items() for one in _runways(names, metres(np.vstack(pieces)))
+            one
+            for names, pieces in strips.items()
+            for one in _runways(names, metres(np.vstack(pieces)), strip_tags)
         ],
         taxiways=taxiways,
+        one_way=[{"yes": 1, "-1": -1}.get(tags.get("oneway", ""), 0) for tags in labels["taxiway"]],
         stands=shapely.STRtree(stands),
         stand_names=[_name(labels[kind][i]) for i in kept],
-        noses=shapely.STRtree([_nose(stand, taxiways) for stand in stands]),
+        lead_ins=lead_ins,
+        noses=shapely.STRtree(shapely.points([line[0] for line in lead_ins])),
         aprons=shapely.STRtree(shapes["apron"]),
         apron_names=[_name(tags) for tags in labels["apron"]],
         pavement=shapely.STRtree(paved),
         outline=shapely.GeometryCollection(paved).convex_hull,
     )
-
-
-def _features(elements: list[dict[str, Any]]) -> Iterator[tuple[dict[str, str], list[np.ndarray]]]:
-    """Yield each aeroway's tags and its parts as longitude and latitude, from `out geom` or `out body`."""
-    nodes = {element.get("id"): element for element in elements if element["type"] == "node"}
-    for element in elements:
-        if "aeroway" not in element.get("tags", {}):
-            continue
-        if element["type"] == "node":
-            parts = [[element]]
-        elif element["type"] == "way":
-            parts = [element.get("geometry") or [nodes[node] for node in element["nodes"]]]
-        else:
-            parts = [member["geometry"] for member in element["members"] if "geometry" in member]
-        if parts:
-            yield element["tags"], [np.array([(p["lon"], p["lat"]) for p in part], float) for part in parts]
 
 
 def _closed(line: np.ndarray) -> bool:
@@ -181,16 +180,19 @@ def _shape(parts: list[np.ndarray], area: bool) -> shapely.Geometry:
     return filled or lines
 
 
-def _nose(stand: shapely.Geometry, taxiways: shapely.STRtree) -> shapely.Point:
-    """Return the end of a stand that is farther from the taxiways; mappers draw the line either way."""
-    ends = shapely.points(shapely.get_coordinates(stand)[[0, -1]])
-    return ends[taxiways.query_nearest(ends, return_distance=True, all_matches=False)[1].argmax()]
+def _lead_in(stand: shapely.Geometry, taxiways: shapely.STRtree) -> np.ndarray:
+    """Return a stand's line from the end that is farther from the taxiways; mappers draw it either way."""
+    line = shapely.get_coordinates(stand)
+    apart = taxiways.query_nearest(shapely.points(line[[0, -1]]), return_distance=True, all_matches=False)[1]
+    return line[::-1] if apart.argmax() else line
 
 
-def _runways(names: tuple[str, ...], xy: np.ndarray) -> Iterator[Runway]:
+def _runways(names: tuple[str, ...], xy: np.ndarray, tags: dict[str, str]) -> Iterator[Runway]:
     """Yield each named direction of a strip; a designator is the heading in tens of degrees."""
     first, last = xy[list(divmod(squareform(pdist(xy)).argmax(), len(xy)))]
     for name in names:
         heading = np.radians(10 * int(name[:2]))
-        forwards = (last - first) @ [np.sin(heading), np.cos(heading)] > 0
-        yield Runway(name, first, last) if forwards else Runway(name, last, first)
+        start, end = (
+            (first, last) if (last - first) @ [np.sin(heading), np.cos(heading)] > 0 else (last, first)
+        )
+        yield Runway(name, start, end, float(tags.get(f"displaced:{name}", 0)))

@@ -9,6 +9,8 @@ from taxilib.sources.tracks.cleaning import distance
 
 SPACING_M = 25.0
 TOLERANCE_M = 8.0
+CENTRELINE_M, RUNWAY_EDGE_M = 15.0, 45.0
+FACTORS = ["taxi_distance_m", "straight_distance_m", "turns"]
 TURN_DEG = 30.0
 CURVE_M = 100.0  # bends the same way and closer together than this belong to one turn
 
@@ -27,6 +29,12 @@ def smooth_route(xy: np.ndarray) -> np.ndarray:
     means = [group.mean(axis=0) for group in np.split(inner, starts[1:]) if len(group)]
     line = shapely.LineString([xy[0], *means, xy[-1]])
     return shapely.get_coordinates(line.simplify(TOLERANCE_M, preserve_topology=False))
+
+
+def route_factors(route: np.ndarray) -> dict[str, float]:
+    """Return the `FACTORS` of a route's corners: its length, the distance between its ends, its turns."""
+    length, straight = distance(route[1:], route[:-1]).sum(), distance(route[0], route[-1])
+    return dict(zip(FACTORS, np.round([length, straight, count_turns(route)]), strict=True))
 
 
 def count_turns(route: np.ndarray) -> int:

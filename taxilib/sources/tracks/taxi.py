@@ -11,12 +11,11 @@ import shapely
 
 from taxilib.sources.tracks.cleaning import Track, Visit, distance, runs
 from taxilib.sources.tracks.layout import STAND_REACH_M, Layout, Runway, within
-from taxilib.sources.tracks.route import smooth_route
+from taxilib.sources.tracks.route import CENTRELINE_M, RUNWAY_EDGE_M, smooth_route
 
 RUNWAY_GAP_S = 30.0
 FLAG_ERROR_S = 45.0  # the most by which the ground flag may miss lift-off or touchdown
 ALTITUDE_STEP_FT, LEVEL_S = 25.0, 4.0  # a descent stays within one step of the altitude for less long
-CENTRELINE_M, RUNWAY_EDGE_M = 15.0, 45.0
 PARKED_M = 15.0
 PARKED_S = 600.0  # a shorter halt on the way is a wait, such as starting the engines
 AT_REST_S = 30.0
