@@ -1,18 +1,25 @@
 """The `taxilib` command. Each command imports what it needs, so that `--help` is instant."""
 
+import ast
+import re
+import shlex
+import subprocess
 import sys
 from argparse import ArgumentParser, HelpFormatter, Namespace
+from collections.abc import Callable
 from functools import partial
+from glob import glob
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from taxilib.errors import BuildError, InputError
 
 if TYPE_CHECKING:
+    from taxilib.study.definition import Study
     from taxilib.study.runner import Settings
 
 OTHER_SEEDS = (1, 2, 3, 4)
-SEVERAL = "may repeat; after the flight files, it takes several"
+MANY: dict[str, Any] = {"action": "append", "default": []}
 
 
 def _say(line: str) -> None:
@@ -35,14 +42,54 @@ def _settings(args: Namespace) -> "Settings":
     return Settings(args.workers, args.scheduler, _say)
 
 
-def _reading_options(args: Namespace) -> dict[str, Any]:
-    """Return the options of `read_flights` that were given."""
-    if malformed := [pair for pair in args.column if "=" not in pair]:
-        raise InputError(f"--column {malformed[0]}: write it as OURS=THEIRS, such as off_block=Pushback.")
-    options = {"columns": dict(pair.split("=", 1) for pair in args.column)}
-    names = ("timezone", "utc", "dates", "extra", "aircraft", "layout")
-    options |= {name: getattr(args, name) for name in names} | {"phase": args.only}
+def _pairs(option: str, given: list[str], form: str = "OURS=THEIRS") -> dict[str, str]:
+    if malformed := [pair for pair in given if "=" not in pair]:
+        raise InputError(f"{option} {malformed[0]}: write it as {form}.")
+    return dict(pair.split("=", 1) for pair in given)
+
+
+def _given(options: dict[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in options.items() if value}
+
+
+def _reading_options(args: Namespace) -> dict[str, Any]:
+    """Return the keywords of `read_flights` that were given."""
+    plain = (
+        "timezone",
+        "utc",
+        "dates",
+        "extra",
+        "aircraft",
+        "layout",
+        "phase",
+        "encoding",
+        "leave_out",
+        "aliases",
+    )
+    return _given(
+        {"columns": _pairs("--column", args.columns, "OURS=THEIRS, such as off_block=Pushback")}
+        | {name: getattr(args, name) for name in plain}
+        | {"phase_values": _pairs("--phase-value", args.phase_values, "VALUE=departure or VALUE=arrival")}
+    )
+
+
+def _weather_options(args: Namespace) -> dict[str, Any]:
+    columns = _pairs("--weather-column", args.weather_columns)
+    return _given(
+        {"timezone": args.weather_timezone, "columns": columns, "running_totals": args.running_totals}
+    )
+
+
+def _read_weather(read: Callable[[], Any]) -> Any:
+    """Return the weather, with any message about it naming the weather's own options."""
+    reworded = partial(re.sub, r"`(timezone|columns)\b", r"`weather_\1")
+    try:
+        weather = read()
+    except InputError as error:
+        raise InputError(reworded(str(error))) from error
+    if weather is not None:
+        weather.attrs["notes"] = [reworded(note) for note in weather.attrs.get("notes", [])]
+    return weather
 
 
 def _check_out(args: Namespace, *others: Path) -> None:
@@ -63,12 +110,12 @@ def _write(frame: Any, out: Path) -> None:
     _say(f"Wrote {len(frame):,} rows to {out}")
 
 
-def _report(reading: Any, weather: Any = None) -> None:
+def _report(args: Namespace, reading: Any, weather: Any = None) -> None:
     from taxilib.sources.report import data_report, require_near
 
     if weather is not None:
         require_near(weather, reading.movements["airport"].iloc[0])
-    _say("\n".join(data_report(reading, weather).lines()))
+    _say(_with_options("\n".join(data_report(reading, weather).lines()), args.command))
 
 
 def movements(args: Namespace) -> None:
@@ -77,7 +124,7 @@ def movements(args: Namespace) -> None:
 
     _check_out(args)
     reading = read_flights(args.files, args.airport, **_reading_options(args))
-    _report(reading)
+    _report(args, reading)
     _write(reading.movements, args.out)
 
 
@@ -86,12 +133,14 @@ def forecast(args: Namespace) -> None:
     from taxilib.forecast import forecast_from
     from taxilib.sources import read_flights, read_weather
 
+    args.weather = [name for pattern in args.weather for name in _matches(pattern)]
     _check_out(args, *map(Path, args.weather))
     reading = read_flights(args.files, args.airport, **_reading_options(args))
-    weather = read_weather(args.weather, dates=args.dates) if args.weather else None
-    _report(reading, weather)
+    options = _given({"dates": args.dates, "encoding": args.encoding}) | _weather_options(args)
+    weather = _read_weather(partial(read_weather, args.weather, **options)) if args.weather else None
+    _report(args, reading, weather)
     rows, summary = forecast_from(
-        reading.movements, args.date, weather, args.phase, tuple(args.extra), **_parameters(args)
+        reading.movements, args.date, weather, args.forecast_phase, tuple(args.extra), **_parameters(args)
     )
     _say(f"\n{summary.to_string(float_format='{:.2f}'.format, na_rep='')}\n")
     _write(rows, args.out)
@@ -105,42 +154,107 @@ def _weather_by_airport(given: list[str], airports: list[str]) -> dict[str, list
             if len(airports) > 1:
                 raise InputError(f"Say which airport this weather is for: --weather {airports[0]}={item}")
             code, name = airports[0], item
-        files.setdefault(code.upper(), []).append(str(Path(name).resolve()))
+        files.setdefault(code.upper(), []).extend(str(Path(one).resolve()) for one in _matches(name))
     return files
+
+
+def _study_data(args: Namespace) -> tuple[dict[str, Any], list[str]]:
+    """Return the `data` section of a new study, and its airports."""
+    files = [str(path.resolve()) for path in args.files]
+    options = {k: str(v.resolve()) if isinstance(v, Path) else v for k, v in _reading_options(args).items()}
+    airports = list(dict.fromkeys(code.strip().upper() for code in args.airport or []))
+    if not args.target:
+        if not airports or args.unit:
+            raise InputError(
+                "Name the `airport` of these flights, or the `target` column of a table of factors."
+            )
+        weather = {"weather": _weather_by_airport(args.weather, airports)}
+        return {"flights": files} | options | weather | _given(
+            {"weather_options": _weather_options(args)}
+        ), airports
+    if unused := [*options.keys() - {"leave_out", "encoding"}, *_given({"weather": args.weather})]:
+        raise InputError(f"`{unused[0]}` is for flights, and does not go with a table's `target`.")
+    if len(airports) > 1:
+        raise InputError("A table of factors is of one `airport`.")
+    name = re.sub(r"\W+", "-", args.files[0].name.partition(".")[0])[:20]
+    return {"table": files} | _given({"target": args.target, "unit": args.unit}) | options, airports or [name]
 
 
 def study(args: Namespace) -> None:
     """Make the whole book on your own files."""
-    from taxilib.sources.report import require_enough
+    from taxilib.sources import report
     from taxilib.study import own
     from taxilib.study.data import StudyData
+    from taxilib.study.publish import WORK, alone_in
     from taxilib.study.runner import results_in
-    from taxilib.study.site import WORK, build_study
 
-    airports = list(dict.fromkeys(code.upper() for code in args.airport))
-    data: dict[str, Any] = {"flights": [str(path.resolve()) for path in args.files]}
-    data |= {k: str(v.resolve()) if isinstance(v, Path) else v for k, v in _reading_options(args).items()}
-    data["weather"] = _weather_by_airport(args.weather, airports)
-    planned = own.define(args.out, data, airports, _parameters(args))
-    with own.undone_on_error(args.out), results_in(planned.path.parent / WORK):
+    data, airports = _study_data(args)
+    planned = own.define(args.out, data, airports, _parameters(args), args.chapter)
+    with own.undone_on_error(args.out), alone_in(args.out), results_in(planned.path.parent / WORK):
         files = StudyData(planned)
         for airport in airports:
+            if table := files.ready(airport):
+                _say(_with_options("\n".join(report.table_lines(table)), args.command))
+                continue
             reading = files.reading(airport)
-            _report(reading, files.weather(airport))
-            require_enough(reading.movements)
-    _say(f"The book is at {build_study(own.create(planned), _settings(args))}")
+            _report(args, reading, _read_weather(partial(files.weather, airport)))
+            report.require_enough(reading.movements)
+        stored = own.store(planned)
+    _build(stored, args)
+
+
+def _build(study: "Study", args: Namespace) -> None:
+    from taxilib.study.own import refresh_copies
+    from taxilib.study.publish import alone_in
+    from taxilib.study.site import build_study
+
+    with alone_in(study.path.parent):
+        refresh_copies(study)
+        _say(f"The book is at {build_study(study, _settings(args))}")
 
 
 def build(args: Namespace) -> None:
     """Execute the simulated study and compile it with the record, or build your own study."""
     from taxilib.study.definition import Study
-    from taxilib.study.site import build_book, build_study
+    from taxilib.study.publish import alone_in
+    from taxilib.study.site import build_book
 
     if args.study:
-        page = build_study(Study.load(args.study, _parameters(args)), _settings(args))
-    else:
-        page = build_book(Path("_build"), _settings(args), _parameters(args), _manuals())
-    _say(f"The book is at {page}")
+        return _build(Study.load(args.study, _parameters(args)), args)
+    with alone_in(Path("_build")):
+        _say(f"The book is at {build_book(Path('_build'), _settings(args), _parameters(args), _manuals())}")
+
+
+def edit(args: Namespace) -> None:
+    """Copy one chapter into a study, set to its data. Builds then use the copy."""
+    from taxilib.study import own
+    from taxilib.study.definition import Study
+
+    named = args.study or next(Path().glob("study.yml"), None)
+    study = Study.load(named) if named else own.of_the_book(args.chapter, Path(f"my-{args.chapter}"))
+    _say(f"Your copy is {own.copy_chapter(study, args.chapter)}")
+    _say(f"Edit it, then run: taxilib build {shlex.quote(str(study.path))}")
+
+
+def lab(args: Namespace) -> None:
+    """Start JupyterLab with every chapter as a notebook, set to the data that its page shows."""
+    from importlib.util import find_spec
+    from tempfile import TemporaryDirectory
+
+    from taxilib.study.definition import BUILT_IN, Study
+    from taxilib.study.own import write_notebooks
+    from taxilib.study.runner import this_python
+
+    folder = (args.study.parent if args.study else Path()) / "lab"
+    write_notebooks(Study.load(args.study or BUILT_IN[0]), folder)
+    if not args.study:
+        write_notebooks(Study.load("simulated"), folder / "simulated")
+    if args.write_only:
+        return _say(f"The notebooks are in {folder}")
+    if not find_spec("jupyterlab"):
+        raise InputError('JupyterLab is not installed. In a clone of taxilib: pip install ".[lab]"')
+    with TemporaryDirectory() as scratch, this_python(Path(scratch)):
+        sys.exit(subprocess.call([sys.executable, "-m", "jupyterlab", *args.jupyter], cwd=folder))
 
 
 def reproduce(args: Namespace) -> None:
@@ -175,19 +289,58 @@ def metar(args: Namespace) -> None:
 
 def _add_reading(parser: ArgumentParser, out: str, **airport: Any) -> None:
     parser.add_argument("files", nargs="+", type=Path, metavar="FILE", help="CSV, gz, zip, xlsx or Parquet")
-    parser.add_argument("--airport", required=True, metavar="CODE", **{"help": "IATA or ICAO code"} | airport)
+    parser.add_argument(
+        "--airport", metavar="CODE", **{"required": True, "help": "IATA or ICAO code"} | airport
+    )
     parser.add_argument("--out", required=True, type=Path, help=out)
     add = parser.add_argument_group("reading the files").add_argument
-    add("--column", action="append", default=[], metavar="OURS=THEIRS", help="name one of your columns")
-    add("--extra", action="append", default=[], metavar="NAME", help="keep a column of yours as a factor")
+    add(
+        "--column",
+        dest="columns",
+        **MANY,
+        metavar="OURS=THEIRS",
+        help="name one of your columns",
+    )
+    add("--extra", **MANY, metavar="NAME", help="keep a column of yours as a factor")
     add("--timezone", metavar="ZONE", help="the airport's zone, such as Europe/Paris (default: looked up)")
     add("--utc", action="store_true", help="times with no offset are UTC (default: the airport's time)")
-    add("--dates", choices=("day-first", "month-first"), help="the order of dates such as 01/02/2024")
     add(
-        "--only", choices=("departure", "arrival"), help="what a one-direction file holds, if it does not say"
+        "--dates",
+        choices=("day-first", "month-first", "year-first"),
+        help="the order of dates such as 01/02/2024",
+    )
+    add(
+        "--only",
+        dest="phase",
+        choices=("departure", "arrival"),
+        help="what a one-direction file holds, if it does not say",
     )
     add("--aircraft", type=Path, metavar="FILE", help="aircraft models by tail number")
-    add("--layout", type=Path, metavar="FILE", help="the airport's OpenStreetMap layout, to read tracks")
+    add("--layout", type=Path, metavar="FILE", help="the airport's map: OpenStreetMap or apt.dat")
+    add("--encoding", metavar="NAME", help="such as gbk (default: UTF-8, UTF-16 or Windows Western)")
+    add("--leave-out", **MANY, metavar="NAME", help="ignore a column of yours")
+    add("--phase-value", dest="phase_values", **MANY, metavar="VALUE=PHASE", help="such as S=departure")
+    add("--alias", dest="aliases", **MANY, metavar="CODE", help="another code of the same airport")
+
+
+def _add_weather(parser: ArgumentParser, file: str) -> None:
+    add = parser.add_argument_group("weather").add_argument
+    add("--weather", **MANY, metavar=file, help="may repeat; after the flight files, it takes several")
+    add(
+        "--weather-column",
+        dest="weather_columns",
+        **MANY,
+        metavar="OURS=THEIRS",
+        help="name one of its columns",
+    )
+    add("--weather-timezone", metavar="ZONE", help="the zone of its times, where they do not say")
+    add(
+        "--running-total",
+        dest="running_totals",
+        **MANY,
+        metavar="NAME",
+        help="a column that adds up the hours",
+    )
 
 
 def _add_parameters(parser: ArgumentParser, whose: str) -> None:
@@ -195,11 +348,14 @@ def _add_parameters(parser: ArgumentParser, whose: str) -> None:
         "-p",
         "--parameter",
         nargs=2,
-        action="append",
-        default=[],
+        **MANY,
         metavar=("NAME", "VALUE"),
         help=f"set {whose}",
     )
+
+
+def _add_chapters(parser: ArgumentParser) -> None:
+    parser.add_argument("--chapter", **MANY, metavar="NAME", help="only this one; may repeat")
 
 
 def _add_running(parser: ArgumentParser) -> None:
@@ -216,7 +372,7 @@ def parser() -> ArgumentParser:
 
     def command(run: Any, among: Any = commands) -> ArgumentParser:
         added = among.add_parser(run.__name__, help=run.__doc__, description=run.__doc__)
-        added.set_defaults(run=run)
+        added.set_defaults(run=run, command=added)
         return added
 
     sub = command(build)
@@ -224,10 +380,22 @@ def parser() -> ArgumentParser:
     _add_parameters(sub, "a parameter in every executed chapter that has it")
     _add_running(sub)
 
-    sub = command(reproduce)
+    sub = command(edit)
+    sub.add_argument("chapter", metavar="CHAPTER", help="its name, such as clustering")
     sub.add_argument(
-        "--chapter", action="append", default=[], metavar="NAME", help="only this one; may repeat"
+        "--study",
+        type=Path,
+        metavar="STUDY.yml",
+        help="default: the study.yml here, or else a new study, my-CHAPTER, on the book's own data",
     )
+
+    sub = command(lab)
+    sub.add_argument("--study", type=Path, metavar="STUDY.yml", help="your own study (default: the book)")
+    sub.add_argument("--write-only", action="store_true", help="write the notebooks to lab/, and stop")
+    sub.add_argument("jupyter", nargs="*", metavar="OPTION", help="JupyterLab's own, after --")
+
+    sub = command(reproduce)
+    _add_chapters(sub)
     sub.add_argument("--record", action="store_true", help="rewrite the record instead (in a checkout)")
     sub.add_argument("--record-seeds", action="store_true", help="record the verdicts under four more seeds")
     _add_running(sub)
@@ -240,14 +408,28 @@ def parser() -> ArgumentParser:
         "--from", dest="date", required=True, metavar="DATE", help="YYYY-MM-DD, at local midnight"
     )
     sub.add_argument(
-        "--phase", choices=("departure", "arrival"), default="departure", help="taxi-out (default) or taxi-in"
+        "--phase",
+        dest="forecast_phase",
+        choices=("departure", "arrival"),
+        default="departure",
+        help="taxi-out (default) or taxi-in",
     )
-    sub.add_argument("--weather", action="append", default=[], metavar="FILE", help=SEVERAL)
+    _add_weather(sub, "FILE")
     _add_parameters(sub, "the forecaster's n_trees or random_state")
 
     sub = command(study)
-    _add_reading(sub, "a new folder for the book", action="append", help="IATA or ICAO code; may repeat")
-    sub.add_argument("--weather", action="append", default=[], metavar="[CODE=]FILE", help=SEVERAL)
+    _add_reading(
+        sub,
+        "a new folder for the book",
+        action="append",
+        required=False,
+        help="IATA or ICAO code; may repeat",
+    )
+    _add_weather(sub, "[CODE=]FILE")
+    add = sub.add_argument_group("a ready table of factors, in place of flights").add_argument
+    add("--target", metavar="COLUMN", help="the column of taxi times")
+    add("--unit", choices=("minutes", "seconds", "hours"), help="that column's unit (default: minutes)")
+    _add_chapters(sub)
     _add_parameters(sub, "a parameter in every chapter that has it")
     _add_running(sub)
 
@@ -281,7 +463,32 @@ def _arguments(argv: list[str] | None) -> Namespace:
         args.weather += rest
     elif rest:
         top.error(f"unrecognized arguments: {' '.join(rest)}")
+    if hasattr(args, "files"):
+        args.files = [Path(name) for path in args.files for name in _matches(str(path))]
     return args
+
+
+def _matches(pattern: str) -> list[str]:
+    """Return the files that a name stands for: a Windows shell leaves a pattern as it is."""
+    return [pattern] if Path(pattern).exists() else sorted(glob(pattern)) or [pattern]  # noqa: PTH207
+
+
+def _with_options(message: str, command: ArgumentParser) -> str:
+    """Return a library's message with each `keyword` or `keyword=value` as this command's option."""
+    options = {action.dest: action.option_strings[-1] for action in command._actions if action.option_strings}
+
+    def option(match: re.Match[str]) -> str:
+        if not (name := options.get(match[1])):
+            return match[0]
+        try:
+            value = ast.literal_eval(match[2] or "True")
+        except (ValueError, SyntaxError):
+            value = match[2]
+        values = [f"{k}={v}" for k, v in value.items()] if isinstance(value, dict) else value
+        words = values if isinstance(values, list | tuple) else [values]
+        return " ".join(name if word is True else f"{name} {shlex.quote(str(word))}" for word in words)
+
+    return re.sub(r"`(\w+)(?:=([^`]+))?`", option, message)
 
 
 def main(argv: list[str] | None = None) -> None:
@@ -290,7 +497,7 @@ def main(argv: list[str] | None = None) -> None:
     try:
         args.run(args)
     except (InputError, BuildError, OSError) as error:
-        print(f"taxilib: {error}", file=sys.stderr)
+        print(f"taxilib: {_with_options(str(error), args.command)}", file=sys.stderr)
         sys.exit(2)
     except KeyboardInterrupt:
         print("taxilib: interrupted; earlier results are as they were.", file=sys.stderr)

@@ -2,7 +2,14 @@
 
 
 class InputError(ValueError):
-    """A file, option or table cannot be used. The message names the cause and the way out."""
+    """A file, argument or table cannot be used. The message names the cause and the way out.
+
+    It writes a keyword in backticks, as Python, and the command line shows its option instead.
+    """
+
+
+class Unsupported(InputError):
+    """The data is readable, but cannot support this analysis. In a book, the chapter's page says why."""
 
 
 class BuildError(RuntimeError):

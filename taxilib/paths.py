@@ -1,9 +1,12 @@
 """Where the book's own files and the caches are."""
 
 import os
+import tempfile
 from pathlib import Path
 
 import platformdirs
+
+from taxilib.errors import InputError
 
 PACKAGE = Path(__file__).parent
 
@@ -20,4 +23,12 @@ def bundled(name: str) -> Path:
 
 def cache_folder() -> Path:
     """Return the folder for downloads and parsed files: `TAXILIB_CACHE`, or the user's cache."""
-    return Path(os.environ.get("TAXILIB_CACHE") or platformdirs.user_cache_path("taxilib"))
+    folder = Path(os.environ.get("TAXILIB_CACHE") or platformdirs.user_cache_path("taxilib"))
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=folder).close()
+    except OSError as error:
+        raise InputError(
+            f"The cache folder {folder} cannot be written ({error.strerror}). Set TAXILIB_CACHE to another."
+        ) from None
+    return folder

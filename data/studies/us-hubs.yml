@@ -1,11 +1,12 @@
 # The body of the book. Files come from TAXILIB_DATA, or are downloaded as data/downloads.yml says.
 format: 1
-title: US hubs, January to April 2008
-note: >-
-  The flights are the US Bureau of Transportation Statistics' records of 20 carriers' domestic flights,
-  so traffic counts are too low, most of all at JFK, and there are no stands, runways or routes.
-  Weather is recorded for DFW and DAL only: both use Dallas Love Field's reports, 18 km from DFW.
+title: Real flights
 data:
+  public: true
+  note: >-
+    The US flights are the Bureau of Transportation Statistics' records of 20 carriers' domestic flights,
+    so traffic counts are too low, most of all at JFK, and there are no stands, runways or routes.
+    Of the US airports only DFW has weather: Dallas Love Field's reports, from 18 km away.
   flights: [2008.csv.bz2]
   aircraft: plane-data.csv
   weather: {DFW: 722583-13960-2008.gz, DAL: 722583-13960-2008.gz}
@@ -13,6 +14,37 @@ data:
   track_layout: LFPO.osm.json
   awkward_tracks: zurich_airport.json.gz
   awkward_layout: LSZH.osm.json
+  airports:
+    PEK:
+      note: >-
+        Beijing's flights are a researcher's copy, with no terms from the airport, and we could not confirm their origin.
+        They have runways and aprons, but no routes or aircraft types, and the weather has no visibility or cloud.
+      flights: [airports/dep_feb_processed.csv, airports/dep_mar_processed.csv, airports/dep_apr_processed.csv,
+                airports/dep_may_processed.csv, airports/arr_feb_processed.csv, airports/arr_mar_processed.csv,
+                airports/arr_apr_processed.csv, airports/arr_may_processed.csv]
+      encoding: gbk
+      columns: {flight: 航班号, origin: 起飞机场, destination: 目的机场, taxi_date: mission_full_date, off_block: pb_time,
+                takeoff: a_dep_time, scheduled_departure: s_dep_time, landing: a_arr_time, in_block: oi_time,
+                departure_apron: ramp, arrival_stand: ramp}
+      weather: airports/pollution.csv
+      weather_options:
+        timezone: Asia/Shanghai
+        running_totals: [Iws]
+        columns: {temperature_c: TEMP, dew_point_c: DEWP, wind_direction_deg: cbwd, wind_speed_ms: Iws, rain: Ir, snow: Is}
+    SIN:
+      note: >-
+        Singapore's flights are a researcher's copy, with no terms from the airport, and we could not confirm their origin.
+        We infer that the times are UTC. There is no weather, and the routes are the shortest on a map of 2020.
+      flights: [airports/SIN-Departures_JunJul24.csv, airports/SIN-Arrivals_JunJul24.csv]
+      utc: true
+      columns: {takeoff: ATD, landing: ATA, apron: Terminal}
+      layout: airports/WSSS.apt.dat
+    MAN:
+      note: >-
+        Manchester's table of factors is a researcher's copy, with no terms from the airport, and we could not confirm its
+        origin. It has routes and weather, but no dates, stands or runways.
+      table: airports/man_for_matlab_with_weather_avg_airline.txt
+      target: TaxiTime
 parameters: {seed: 0}
 chapters:
   - {part: The flights, notebook: data_report, airports: [DFW, DAL, JFK]}

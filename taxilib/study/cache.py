@@ -3,6 +3,9 @@
 import hashlib
 import os
 import pickle
+import site
+import sys
+import sysconfig
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, fields, is_dataclass
@@ -13,6 +16,7 @@ from typing import Any
 
 import cloudpickle
 import joblib
+import numpy as np
 import pandas as pd
 from filelock import FileLock, Timeout
 
@@ -51,6 +55,8 @@ def library_digest() -> str:
 
 def digest(value: Any) -> str:
     """Return a digest of a value's content. Equal tables agree however they lie in memory."""
+    if isinstance(value, pd.Index):
+        value = value.to_frame(index=False)
     if isinstance(value, pd.DataFrame | pd.Series):
         frame = pd.DataFrame(value)
         value = [
@@ -64,9 +70,21 @@ def digest(value: Any) -> str:
         value = [(key, digest(item)) for key, item in value.items()]
     elif is_dataclass(value) and not isinstance(value, type):
         value = digest([type(value), *(getattr(value, field.name) for field in fields(value))])
-    elif callable(value):
-        value = cloudpickle.dumps(value)  # a function written in a notebook counts with its code
+    elif not isinstance(value, str | int | float | np.ndarray | Path | None):
+        value = cloudpickle.dumps(value)  # a function or model written in a notebook counts with its code
     return joblib.hash(value)[:20]
+
+
+def own_code() -> str:
+    """Return a digest of the user's code that a call can reach by name: added models, and own modules."""
+    home = "taxilib.evaluation.regressors"
+    models = getattr(sys.modules.get(home), "REGRESSORS", {})
+    added = {name: make for name, make in models.items() if getattr(make, "__module__", None) != home}
+    installed = (str(PACKAGE), sysconfig.get_path("stdlib"), sys.prefix, site.getusersitepackages())
+    installed += tuple(site.getsitepackages())
+    files = {str(getattr(module, "__dict__", {}).get("__file__")) for module in list(sys.modules.values())}
+    own = [Path(name) for name in sorted(files) if name.endswith(".py") and not name.startswith(installed)]
+    return digest([added, content_digest(filter(Path.is_file, own))])
 
 
 def results_folder() -> Path:
@@ -122,15 +140,15 @@ def cluster(scheduler: str) -> Iterator[None]:
 
         client = Client(scheduler, timeout=10)
     except ImportError:
-        raise InputError('--scheduler needs Dask: install taxilib with pip install ".[dask]".') from None
+        raise InputError('A `scheduler` needs Dask: install taxilib with pip install ".[dask]".') from None
     except (OSError, ValueError) as error:
-        raise InputError(f"--scheduler: no Dask scheduler answers at {scheduler} ({error}).") from None
+        raise InputError(f"`scheduler`: no Dask scheduler answers at {scheduler} ({error}).") from None
     with client, joblib.parallel_config(backend="dask", n_jobs=-1):
         try:
             joblib.effective_n_jobs(-1)  # waits a little for a first worker
         except TimeoutError:
             raise InputError(
-                f"--scheduler: {scheduler} has no workers. Start some with `dask worker`."
+                f"`scheduler`: {scheduler} has no workers. Start some with: dask worker."
             ) from None
         yield
 

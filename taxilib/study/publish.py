@@ -2,14 +2,31 @@
 
 import json
 import shutil
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
+
+from filelock import FileLock, Timeout
 
 from taxilib.errors import InputError
 from taxilib.paths import cache_folder
 from taxilib.study.cache import content_digest
 
 MANIFEST = ".written-by-taxilib.json"
+WORK = ".taxilib"
+
+
+@contextmanager
+def alone_in(out: Path) -> Iterator[None]:
+    """Hold a folder for one build. Two at once would each publish some of the other's chapters."""
+    try:
+        held = FileLock(out / WORK / "build.lock").acquire(timeout=0)
+    except Timeout:
+        raise InputError(
+            f"Another build is running in {out}. Wait for it to end, or use another folder."
+        ) from None
+    with held:
+        yield
 
 
 def _files(folder: Path) -> dict[str, str]:
@@ -53,12 +70,13 @@ def _receipt(path: Path) -> Path:
 
 def check_free(out: Path, inputs: Iterable[Path]) -> None:
     """Refuse an output file that is an input, or that holds anything but an unedited result of ours."""
+    cache_folder()  # where the receipt will go; better refused now than after writing
     if not out.exists():
         return
     if any(path.exists() and out.samefile(path) for path in inputs):
-        raise InputError(f"{out} is one of the input files. Choose another --out.")
+        raise InputError(f"{out} is one of the input files. Choose another `out`.")
     if not out.is_file() or not _receipt(out).exists():
-        raise InputError(f"{out} exists and is not as taxilib wrote it. Choose another --out, or delete it.")
+        raise InputError(f"{out} exists and is not as taxilib wrote it. Choose another `out`, or delete it.")
 
 
 def note_written(out: Path) -> None:

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from taxilib.claims import gather
 from taxilib.errors import InputError
 from taxilib.paths import bundled
-from taxilib.study.claims import claim_pages, judge
 from taxilib.study.compare import compare
 from taxilib.study.definition import Job, Study
 from taxilib.study.publish import swap
@@ -37,8 +37,8 @@ class Record:
         return {job.page: Run(self.folder / job.page) for job in self.study.jobs}
 
     @property
-    def verdicts_by_seed(self) -> dict[str, dict[str, str]]:
-        """Return each claim's verdict under each seed that `try_seeds` ran."""
+    def verdicts_by_seed(self) -> dict[str, dict[str, dict[str, str]]]:
+        """Return the verdicts that `try_seeds` found, by seed, claim and airport."""
         path = self.folder / "seeds.json"
         return json.loads(path.read_bytes()) if path.is_file() else {}
 
@@ -83,13 +83,15 @@ class Record:
 
     def try_seeds(self, seeds: Sequence[int], settings: Settings) -> None:
         """Record each claim's verdict under other seeds."""
-        verdicts = {}
+        verdicts, pages = {}, {claim.stated["chapter"] for claim in gather({})}
         for seed in seeds:
             study = Study.of(self.study.path, self.study.content, self.study.name, {"seed": seed})
             with self._scratch() as work:
-                jobs = [job for job in study.jobs if job.page in claim_pages()]
-                claims = judge(result_tables(execute(study, jobs, Path(work), settings)))
-            verdicts[str(seed)] = {claim.id: str(claim.verdict) for claim in claims}
+                jobs = [job for job in study.jobs if job.page in pages]
+                claims = gather(result_tables(execute(study, jobs, Path(work), settings)))
+            verdicts[str(seed)] = {
+                c.label: {code: f.verdict for code, f in c.findings.items()} for c in claims
+            }
         write_json(self.folder / "seeds.json", verdicts)
 
 

@@ -9,7 +9,6 @@ from base64 import b64decode, b64encode
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
@@ -19,20 +18,12 @@ from nbformat import NotebookNode
 
 from taxilib.errors import BuildError
 from taxilib.study import tables
-from taxilib.study.definition import Job, read_notebook
+from taxilib.study.definition import Job
+from taxilib.study.notebook import code_cells, code_digest
 
-
-def code_cells(notebook: NotebookNode) -> list[NotebookNode]:
-    """Return the code cells that the source has, without the one papermill adds."""
-    cells = [cell for cell in notebook.cells if cell.cell_type == "code"]
-    return [cell for cell in cells if "injected-parameters" not in cell.metadata.get("tags", [])]
-
-
-def code_digest(source: Path) -> str:
-    """Return a digest of a chapter's code, which edits to its prose leave unchanged."""
-    return sha256(
-        json.dumps([cell.source for cell in code_cells(read_notebook(source))]).encode()
-    ).hexdigest()[:20]
+PERIOD = "application/vnd.taxilib.period+json"
+PLOTLY = "application/vnd.plotly.v1+json"
+PICTURES = {"image/png": ".png", "application/pdf": ".pdf"}
 
 
 def write_json(path: Path, value: Any, indent: int | None = 1) -> None:
@@ -50,9 +41,18 @@ class Run:
     def save(cls, folder: Path, executed: NotebookNode, about: dict[str, Any]) -> "Run":
         """Store a notebook's outputs, and none of its metadata, in a new folder."""
         folder.mkdir(parents=True)
-        outputs = [[_put(folder, output) for output in cell.outputs] for cell in code_cells(executed)]
+        periods: dict[str, list[str]] = {}
+        outputs: list[list[dict[str, Any]]] = []
+        for cell in code_cells(executed):
+            outputs.append([])
+            for output in cell.outputs:
+                if PERIOD not in output.get("data", {}):
+                    outputs[-1].append(_put(folder, output))
+                for code, days in output.get("data", {}).get(PERIOD, {}).items():
+                    days = [*days, *periods.get(code, [])]
+                    periods[code] = [min(days), max(days)]
         write_json(folder / "outputs.json", outputs)
-        write_json(folder / "run.json", about)
+        write_json(folder / "run.json", about | {"periods": periods})
         return cls(folder)
 
     @cached_property
@@ -78,21 +78,26 @@ class Run:
         if not self.matches(job):
             raise BuildError(
                 f"Chapter {job.page}: its code or parameters are not those recorded. "
-                f"Run `taxilib reproduce --record --chapter {job.page}`."
+                "Record it again, as the guide says under Checking the results."
             )
-        notebook = read_notebook(job.source)
+        notebook = job.cells()
         outputs = json.loads((self.folder / "outputs.json").read_bytes())
         for cell, stored in zip(code_cells(notebook), outputs, strict=True):
-            cell.outputs = [nbformat.from_dict(output) for item in stored if (output := self._get(item))]
+            cell.outputs = [nbformat.from_dict(self._get(item)) for item in stored]
         return notebook
 
-    def _get(self, item: dict[str, Any]) -> dict[str, Any] | None:
+    def _get(self, item: dict[str, Any]) -> dict[str, Any]:
         if "table" in item:
             table = self.tables[item["table"]]
-            return _display({"text/html": tables.html(table)}, {}) if table["show"] else None
+            return _display({tables.MIME: table, "text/html": tables.html(table)}, {})
         if "figure" in item:
-            png = b64encode((self.folder / item["figure"]).read_bytes()).decode()
-            return _display({"image/png": png}, {"image/png": {"alt": item["alt"]}})
+            files = {kind: (self.folder / item["figure"]).with_suffix(end) for kind, end in PICTURES.items()}
+            data = {
+                kind: b64encode(path.read_bytes()).decode() for kind, path in files.items() if path.exists()
+            }
+            if (moving := files["image/png"].with_suffix(".plotly.json")).exists():
+                data[PLOTLY] = json.loads(moving.read_bytes())
+            return _display(data, {"image/png": {"alt": item["alt"]}})
         return item
 
 
@@ -103,7 +108,7 @@ def result_tables(runs: Mapping[str, Run]) -> dict[str, pd.DataFrame]:
     }
 
 
-def _display(data: dict[str, str], metadata: dict[str, Any]) -> dict[str, Any]:
+def _display(data: dict[str, Any], metadata: dict[str, Any]) -> dict[str, Any]:
     return {"output_type": "display_data", "data": data, "metadata": metadata}
 
 
@@ -118,7 +123,10 @@ def _put(folder: Path, output: NotebookNode) -> dict[str, Any]:
         write_json(path, table, indent=None)
         return {"table": table["name"]}
     if "image/png" in data:
-        name = f"figure-{len(list(folder.glob('*.png'))) + 1}.png"
-        (folder / name).write_bytes(b64decode(data["image/png"]))
-        return {"figure": name, "alt": output.metadata.get("image/png", {}).get("alt", "")}
+        path = folder / f"figure-{len(list(folder.glob('*.png'))) + 1}.png"
+        for kind in PICTURES.keys() & data.keys():
+            path.with_suffix(PICTURES[kind]).write_bytes(b64decode(data[kind]))
+        if PLOTLY in data:
+            write_json(path.with_suffix(".plotly.json"), data[PLOTLY], indent=None)
+        return {"figure": path.name, "alt": output.metadata.get("image/png", {}).get("alt", "")}
     return _display(data, {}) if data else dict(output)

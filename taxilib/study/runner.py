@@ -9,16 +9,19 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from textwrap import indent
 from typing import Any
 
 import joblib
 import psutil
 
-from taxilib.errors import BuildError
-from taxilib.study.cache import cluster, digest, library_digest, versions
+from taxilib.errors import BuildError, Unsupported
+from taxilib.paths import bundled, cache_folder
+from taxilib.study.cache import cluster, content_digest, digest, library_digest, versions
 from taxilib.study.data import StudyData
-from taxilib.study.definition import Job, Study, read_notebook
-from taxilib.study.run import Run, code_digest
+from taxilib.study.definition import Job, Study
+from taxilib.study.notebook import code_digest, read_notebook
+from taxilib.study.run import Run
 
 Report = Callable[[str], None]
 # One thread each: with two chapters at once more threads are slower, and sums could change order.
@@ -46,6 +49,16 @@ def environment(**variables: str) -> Iterator[None]:
         os.environ.update(before)
 
 
+@contextmanager
+def this_python(scratch: Path) -> Iterator[None]:
+    """Make Jupyter's `python3` kernel this interpreter for a while, whatever other kernels there are."""
+    from ipykernel.kernelspec import write_kernel_spec
+
+    write_kernel_spec(scratch / "kernels/python3")
+    with environment(JUPYTER_PATH=str(scratch)):
+        yield
+
+
 def machine() -> dict[str, Any]:
     """Return a description of this computer."""
     return {
@@ -60,11 +73,12 @@ def _execute(study: Study, job: Job, key: str, work: Path, variables: dict[str, 
     import papermill
     from nbclient.exceptions import DeadKernelError
 
-    notebook, code, began = read_notebook(job.source), code_digest(job.source), time.perf_counter()
-    with environment(**variables), TemporaryDirectory(dir=work) as scratch:
+    about: dict[str, Any] = {"code": code_digest(job.source), "parameters": job.parameters}
+    began = time.perf_counter()
+    with environment(**variables), TemporaryDirectory(dir=work) as scratch, this_python(Path(scratch)):
         try:
             executed = papermill.execute_notebook(
-                notebook,
+                read_notebook(job.source),
                 None,
                 job.parameters,
                 kernel_name="python3",
@@ -74,23 +88,37 @@ def _execute(study: Study, job: Job, key: str, work: Path, variables: dict[str, 
                 extra_arguments=["--log-level=CRITICAL", "--HistoryManager.enabled=False"],
             )
         except papermill.PapermillExecutionError as error:
-            cell = "\n".join(f"    {line}" for line in error.source.splitlines())
-            raise BuildError(f"Chapter {job.page} failed. {error.ename}: {error.evalue}\n{cell}") from None
+            if error.ename != Unsupported.__name__ or study.name:
+                raise BuildError(
+                    _failure(study, job, f"{error.ename}: {error.evalue}", error.source)
+                ) from None
+            executed, about["unsupported"] = read_notebook(job.source), error.evalue
         except DeadKernelError:
             raise BuildError(f"Chapter {job.page} failed: Python stopped, perhaps out of memory.") from None
-        about: dict[str, Any] = {
-            "code": code,
-            "parameters": job.parameters,
+        about |= {
             "seconds": round(time.perf_counter() - began, 1),
             "data": StudyData(study).fingerprint(job),
             "versions": versions(),
             "machine": machine(),
             "key": key,
         }
-        made = Run.save(Path(scratch) / job.page, executed, about)
+        made = Run.save(Path(scratch) / "run" / job.page, executed, about)
         shutil.rmtree(work / "runs" / job.page, ignore_errors=True)
         made.folder.replace(work / "runs" / job.page)
     return job, about["seconds"]
+
+
+def _failure(study: Study, job: Job, error: str, cell: str) -> str:
+    message = f"Chapter {job.page} failed. {error}\n{indent(cell, '    ')}\nThe last book is as it was."
+    if job.source.parent != study.copies.folder:
+        return message
+    message += f" So is your file, notebooks/{job.source.name}: mend it."
+    if bundled(f"notebooks/{job.source.name}").is_file():
+        message += (
+            " Or move it out of notebooks/, and the book will use the installed chapter;"
+            f" `taxilib edit {job.notebook}` then makes a new copy to carry your changes into."
+        )
+    return message
 
 
 @contextmanager
@@ -111,9 +139,11 @@ def execute(study: Study, jobs: list[Job], work: Path, settings: Settings) -> di
     work = work.resolve()
     (work / "runs").mkdir(parents=True, exist_ok=True)
     data = StudyData(study)
-    keys = {
-        j.page: digest([code_digest(j.source), j.parameters, data.digest(j), library_digest()]) for j in jobs
-    }
+    # Chapters may import modules that the user keeps beside them.
+    modules = {*study.path.parent.glob("*.py"), *study.copies.folder.glob("*.py")}
+    modules -= {study.copies.folder / job.source.name for job in study.jobs}
+    code = [library_digest(), content_digest(sorted(modules))]
+    keys = {j.page: digest([code_digest(j.source), j.parameters, data.digest(j), code]) for j in jobs}
     stale = [job for job in jobs if Run(work / "runs" / job.page).about.get("key") != keys[job.page]]
     # Those with most airports take longest, and would otherwise finish alone on one core.
     stale.sort(key=lambda job: -len(job.airports))
@@ -129,8 +159,11 @@ def execute(study: Study, jobs: list[Job], work: Path, settings: Settings) -> di
         }
         if folder := os.environ.get("TAXILIB_DATA"):
             variables["TAXILIB_DATA"] = str(Path(folder).resolve())  # kernels start in another folder
+        variables["TAXILIB_CACHE"] = str(cache_folder().resolve())
         parallel = joblib.Parallel(settings.workers, return_as="generator_unordered", batch_size=1)
         finished = parallel(joblib.delayed(_execute)(study, j, keys[j.page], work, variables) for j in stale)
         for count, (job, seconds) in enumerate(finished, 1):
-            settings.report(f"[{count}/{len(stale)}] {job.page}: {seconds:.0f} s")
+            why = Run(work / "runs" / job.page).about.get("unsupported")
+            outcome = f"left out. {why}" if why else f"{seconds:.0f} s"
+            settings.report(f"[{count}/{len(stale)}] {job.page}: {outcome}")
     return {job.page: Run(work / "runs" / job.page) for job in jobs}

@@ -26,8 +26,8 @@ def test_a_one_airport_chapter_gets_a_page_for_each(small_study):
     [
         ("", "name: value"),
         ("data: [", "Cannot read"),
-        ("data: {flight: a}", "'flight'"),
-        ("data: {}\nchapters: [clustering]", "list each chapter"),
+        ("data: {flight: a}", "data: flight. Unknown name"),
+        ("data: {}\nchapters: [clustering]", "chapters: entry 1. Write it as"),
         ("format: 2", "upgrade taxilib"),
         ("data: {}\nchapters: [{notebook: clusterin, airports: A}]", "no chapter 'clusterin'"),
     ],
