@@ -60,6 +60,10 @@ def test_an_unusable_file_gets_a_short_message_and_nothing_is_written(
         ("study log.csv --airport ORY --out book", "14 days"),
         ("study log.csv --airport ORY --out book -p sede 1", "'sede'"),
         ("study log.csv --airport ORY --airport CDG --weather w.csv --out book", "--weather ORY=w.csv"),
+        ("study log.csv --out book", "Name the --airport"),
+        ("study log.csv --out book --target taxi --utc", "--utc is for flights"),
+        ("study log.csv --airport ORY --out book --chapter costs", "no chapter 'costs'"),
+        ("edit costs", "no chapter 'costs'"),
         ("build missing.yml", "Cannot read the study"),
         ("reproduce --chapter nothing", "no recorded chapter 'nothing'"),
     ],
@@ -107,3 +111,33 @@ def test_a_terminal_that_lacks_a_letter_does_not_stop_the_command(tmp_path, monk
     with redirect_stdout(io.TextIOWrapper(io.BytesIO(), "ascii")) as terminal:
         cli.main(["movements", "log.csv", "--airport", "ORY", "--out", "o.csv"])
     assert rb"\u0416" in terminal.buffer.getvalue() and ",12.0" in (tmp_path / "o.csv").read_text()
+
+
+def test_a_cache_that_cannot_be_written_is_named_before_anything_is_written(refused, tmp_path, monkeypatch):
+    monkeypatch.setenv("TAXILIB_CACHE", str(tmp_path / "log.csv/cache"))
+    assert "Set TAXILIB_CACHE" in refused("movements log.csv --airport ORY --out o.csv")
+    assert not (tmp_path / "o.csv").exists()
+
+
+def test_a_pattern_that_the_shell_left_alone_is_expanded(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("TAXILIB_CACHE", "cache")
+    for day in "12":
+        (tmp_path / f"day{day}.csv").write_text(LOG.replace("-01T", f"-0{day}T"))
+    cli.main(["movements", "day*.csv", "--airport", "ORY", "--out", "o.csv"])
+    assert (tmp_path / "o.csv").read_text().count(",12.0") == 2
+
+
+@pytest.mark.parametrize(
+    ("keyword", "option"),
+    [
+        ('`dates="day-first"`', "--dates day-first"),
+        ("`utc=True` or `layout`", "--utc or --layout"),
+        ('`columns={"takeoff": "Up; rm x", "runway": "R"}`', "--column 'takeoff=Up; rm x' --column runway=R"),
+        ('`phase="arrival"`, `extra=["a"]`', "--only arrival, --extra a"),
+        ("`n_trees=3`", "`n_trees=3`"),
+    ],
+)
+def test_the_command_line_names_its_option_where_python_names_a_keyword(keyword, option):
+    command = cli.parser().parse_args(["movements", "a", "--airport", "B", "--out", "c"]).command
+    assert cli._with_options(f"Add {keyword}.", command) == f"Add {option}."

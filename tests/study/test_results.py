@@ -1,13 +1,18 @@
 import os
+import sys
+from importlib import import_module
+from operator import methodcaller
 
 import joblib
 import numpy as np
 import pandas as pd
 import pytest
 from markdown_it import MarkdownIt
+from sklearn.dummy import DummyRegressor
 
 from taxilib.errors import InputError
-from taxilib.study import tables
+from taxilib.evaluation.regressors import REGRESSORS
+from taxilib.study import Chapter, tables
 from taxilib.study.cache import Call, digest, results
 from taxilib.study.compare import _pairs
 from taxilib.study.pages import as_text
@@ -101,3 +106,30 @@ def test_only_an_unedited_output_of_ours_may_be_replaced(tmp_path, monkeypatch):
     out.write_text("edited")
     with pytest.raises(InputError, match="not as taxilib wrote it"):
         check_free(out, [])
+
+
+def constant_of(name):
+    return REGRESSORS[name](0).constant
+
+
+def test_a_result_follows_the_model_behind_a_name(tmp_path, monkeypatch):
+    monkeypatch.setenv("TAXILIB_RESULTS", str(tmp_path))
+    chapter = Chapter("simulated")
+    for value in (1, 2):
+        monkeypatch.setitem(REGRESSORS, "Mine", lambda seed, value=value: DummyRegressor(constant=value))
+        assert chapter.each(constant_of, {"A": ("Mine",)}) == {"A": value}
+
+
+def test_a_result_follows_a_class_in_the_notebook_and_a_module_beside_it(tmp_path, monkeypatch):
+    monkeypatch.setenv("TAXILIB_RESULTS", str(tmp_path))
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.setattr(sys, "dont_write_bytecode", True)
+    chapter = Chapter("simulated")
+    for value in (1, 2):
+        cell = {"__name__": "__main__"}
+        exec(f"class Model:\n    def predict(self): return {value}", cell)
+        assert chapter.cached(methodcaller("predict"), cell["Model"]()) == value
+    for value in (1, 2):
+        (tmp_path / "my_model.py").write_text(f"def predict(): return {value}")
+        assert chapter.cached(import_module("my_model").predict) == value
+        del sys.modules["my_model"]

@@ -7,6 +7,7 @@ import pytest
 from taxilib.errors import BuildError, InputError
 from taxilib.paths import PACKAGE, bundled
 from taxilib.study import runner
+from taxilib.study.definition import Study
 from taxilib.study.record import Record
 from taxilib.study.run import result_tables
 from taxilib.study.runner import Settings, execute
@@ -108,3 +109,22 @@ def test_a_wrong_scheduler_is_refused_before_any_chapter_runs(small_study, tmp_p
     with pytest.raises(InputError, match="no Dask scheduler answers"):
         execute(study, study.jobs, tmp_path / "work", Settings(1, "no-such-scheme://"))
     assert not list((tmp_path / "work/runs").iterdir())
+
+
+def test_a_chapter_that_the_data_cannot_support_says_why_and_the_rest_is_made(
+    small_study, tmp_path, monkeypatch
+):
+    # A kernel of the user's own, under the usual name, must not be the one that runs.
+    spec = tmp_path / "jupyter/kernels/python3"
+    spec.mkdir(parents=True)
+    (spec / "kernel.json").write_text('{"argv": ["false"], "display_name": "Another", "language": "python"}')
+    monkeypatch.setenv("JUPYTER_PATH", str(tmp_path / "jupyter"))
+    study = small_study()
+    refusal = 'from taxilib.errors import Unsupported\nraise Unsupported("No arrivals.")\n'
+    (tmp_path / "notebooks/picky.py").write_text(f"# %% [markdown]\n# # Picky\n\n# %%\n{refusal}")
+    chapters = [{"notebook": "picky", "airports": "ORY"}, *study.content["chapters"]]
+    study = Study.of(study.path, study.content | {"chapters": chapters})
+    runs = execute(study, study.jobs, tmp_path / "work", QUIET)
+    assert runs["picky"].about["unsupported"] == "No arrivals."
+    assert list(runs["small"].tables) == ["errors"]
+    assert runs["small"].about["periods"] == {"ORY": ["2024-03-01", "2024-03-01"]}
