@@ -39,7 +39,7 @@ class Job:
         return self.source.stem
 
     def cells(self, **other: Any) -> NotebookNode:
-        """Return the chapter, not yet executed, with this page's values, or `other`, in its `parameters` cell."""
+        """Return the unexecuted chapter with this page's values, or `other`, in its `parameters` cell."""
         notebook = read_notebook(self.source, self.parameters | other)
         notebook.metadata.clear()
         notebook.metadata.update(kernelspec=KERNEL, language_info={"name": "python"})
