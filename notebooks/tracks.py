@@ -119,7 +119,6 @@ chapter.table("rejected", reasons.rename("Tracks").rename_axis("Reason"), digits
 chapter.say(
     f"{len(movements)} tracks became movements and {len(tracks.rejected)} were rejected."
 )
-chapter.say(" ".join(tracks.notes))
 
 # %% [markdown]
 # Look at where the rejected tracks stop. If they stop in one part of the airport, the receivers do not

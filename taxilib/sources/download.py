@@ -7,11 +7,13 @@ import re
 import time
 import zipfile
 from collections.abc import Callable
+from importlib.metadata import version
 from pathlib import Path
 from urllib.parse import urlencode
 
 import pandas as pd
 import requests
+import tenacity
 import yaml
 
 from taxilib.errors import InputError
@@ -23,9 +25,9 @@ BTS_URL = (
     "https://transtats.bts.gov/PREZIP/On_Time_Reporting_Carrier_On_Time_Performance_1987_present_{}_{}.zip"
 )
 METAR_URL = "https://mesonet.agron.iastate.edu/cgi-bin/request/asos.py"
-FIRST_BTS_MONTH = pd.Period("1995-01")  # the first with taxi times
+FIRST_BTS_MONTH = pd.Period("2000-01")  # taxi times begin in 1995, but the 1990s have no monthly files
 PAUSE_SECONDS = 1.0
-RETRY_SECONDS = (2, 5, 15, 45)
+TRIES = 5
 TIMEOUT_SECONDS = 120
 
 
@@ -36,7 +38,10 @@ def locate(name: str) -> Path:
         raise InputError(f"{name} does not exist, and is none of the public files: {', '.join(known)}.")
     if folder := os.environ.get("TAXILIB_DATA"):
         if not Path(folder, name).is_file():
-            raise InputError(f"TAXILIB_DATA ({folder}) has no {name}. Put it there, or unset it to download.")
+            raise InputError(
+                f"TAXILIB_DATA ({folder}) has no {name}. Save {known[name]['url']} there under that name, "
+                "or unset TAXILIB_DATA to download it."
+            )
         return Path(folder, name)
     entry, path = known[name], cache_folder() / "downloads" / name
 
@@ -45,6 +50,11 @@ def locate(name: str) -> Path:
             raise InputError("its checksum is wrong")
         _check_text(partial, entry.get("begins", ""))
 
+    if path.exists() and "sha256" in entry:  # it may have been saved by hand
+        try:
+            check(path)
+        except InputError:
+            raise InputError(f"{path} is not the file at {entry['url']}. Delete it and try again.") from None
     return path if path.exists() else _download(entry["url"], path, check)
 
 
@@ -58,13 +68,14 @@ def fetch_bts(first: str, last: str, folder: FilePath) -> list[Path]:
     """
     months = pd.period_range(*_span(first, last, "%Y-%m", "YYYY-MM"), freq="M")
     if months[0] < FIRST_BTS_MONTH:
-        raise InputError(f"BTS has taxi times from {FIRST_BTS_MONTH} on, and none for {first}.")
+        raise InputError(
+            f"BTS has monthly files with taxi times from {FIRST_BTS_MONTH} on, and none for {first}. "
+            "For 1995 to 1999, use the download form at https://www.transtats.bts.gov; earlier years have none."
+        )
     paths = [Path(folder, f"bts-{month}.zip") for month in months]
     for month, path in zip(months, paths, strict=True):
         if not zipfile.is_zipfile(path):
-            advice = (
-                "BTS publishes a month about three months later, and some years only through its web form."
-            )
+            advice = "BTS publishes a month about three months later."
             _download(BTS_URL.format(month.year, month.month), path, _check_zip, advice)
     return paths
 
@@ -81,6 +92,8 @@ def fetch_metar(station: str, start: str | dt.date, end: str | dt.date, folder: 
     if not re.fullmatch(r"[A-Z0-9]{3,4}", station := station.strip().upper()):
         raise InputError(f"{station!r} is not a station. Give an IATA or ICAO code, such as DFW or EGLL.")
     icao = airports.codes(station)[0]
+    if icao.startswith("_"):  # how the list of airports marks one with no ICAO code of its own
+        raise InputError(f"{station} has no ICAO code on record. Give the code of its weather station.")
     # The service knows the contiguous United States by three letters, and everywhere else by four.
     name = icao[1:] if len(icao) == 4 and icao.startswith("K") else icao
     first, last = _span(str(start), str(end), "%Y-%m-%d", "YYYY-MM-DD")
@@ -121,37 +134,64 @@ def _span(first: str, last: str, pattern: str, spelt: str) -> tuple[dt.date, dt.
     return start, end
 
 
-def _download(url: str, path: Path, check: Callable[[Path], None], if_absent: str = "") -> Path:
-    """Fetch a file with a progress bar, one request a second, trying again after a passing failure."""
+def _download(url: str, path: Path, check: Callable[[Path], None], advice: str = "") -> Path:
+    """Fetch a file, one request a second, trying again after a passing failure."""
+    retrying = tenacity.Retrying(
+        retry=tenacity.retry_if_exception(_is_passing),
+        stop=tenacity.stop_after_attempt(TRIES),
+        wait=_wait,
+        sleep=time.sleep,
+        reraise=True,
+    )
+    time.sleep(PAUSE_SECONDS)
+    try:
+        return retrying(_fetch, url, path, check)
+    except requests.HTTPError as error:
+        cause = f"the server answered {error.response.status_code}. {advice}"
+    except requests.exceptions.SSLError as error:
+        cause = (
+            f"its certificate was refused, or the secure connection failed ({error}). Behind a proxy that "
+            "inspects traffic, set REQUESTS_CA_BUNDLE to your organisation's certificates."
+        )
+    except requests.RequestException as error:
+        cause = f"the connection failed ({type(error).__name__})."
+    except _NoReports:
+        raise
+    except InputError:
+        cause = "what came was incomplete or not the data."
+    except OSError as error:
+        raise InputError(f"Cannot write {path}: {error.strerror}. Choose another folder.") from None
+    raise InputError(
+        f"Cannot download {url}: {cause.strip()} Try again later, since finished files are kept; "
+        f"or open that address in a browser and save the file as {path}."
+    )
+
+
+def _fetch(url: str, path: Path, check: Callable[[Path], None]) -> Path:
     import pooch  # its progress bar warns when imported in a notebook, so only a download imports it
 
-    for wait in (PAUSE_SECONDS, *RETRY_SECONDS):
-        time.sleep(wait)
-        try:
-            with files.replacing(path) as partial:
-                pooch.HTTPDownloader(progressbar=True, timeout=TIMEOUT_SECONDS, chunk_size=2**16)(
-                    url, str(partial), None
-                )
-                check(partial)
-            return path
-        except requests.HTTPError as error:
-            status = error.response.status_code
-            cause = f"the server answered {status}"
-            if status < 500 and status not in (408, 429):
-                raise InputError(f"Cannot download {url}: {cause}. {if_absent}".strip()) from None
-            if (asked := error.response.headers.get("Retry-After", "")).isdigit():
-                time.sleep(min(int(asked), 300))
-        except requests.RequestException as error:
-            cause = f"the connection failed ({type(error).__name__})"
-        except _NoReports:
-            raise
-        except InputError:
-            cause = "what came was incomplete or not the data"
-        except OSError as error:
-            raise InputError(f"Cannot write {path}: {error.strerror}. Choose another folder.") from None
-    raise InputError(
-        f"Cannot download {url} in {1 + len(RETRY_SECONDS)} tries: {cause}. "
-        "Run the command again later; finished files are kept."
+    # Harvard Dataverse has refused the agent that `requests` sends by default.
+    headers = {"User-Agent": f"taxilib/{version('taxilib')}"}
+    get = pooch.HTTPDownloader(progressbar=True, chunk_size=2**16, timeout=TIMEOUT_SECONDS, headers=headers)
+    with files.replacing(path) as partial:
+        get(url, str(partial), None)
+        check(partial)
+    return path
+
+
+def _is_passing(error: BaseException) -> bool:
+    if isinstance(error, requests.HTTPError):
+        return error.response.status_code >= 500 or error.response.status_code in (408, 429)
+    lasting = isinstance(error, requests.exceptions.SSLError | _NoReports)
+    return isinstance(error, requests.RequestException | InputError) and not lasting
+
+
+def _wait(state: tenacity.RetryCallState) -> float:
+    """Return the seconds before the next try: ever longer, and at least what the server asked for."""
+    response = getattr(state.outcome and state.outcome.exception(), "response", None)
+    asked = "" if response is None else response.headers.get("Retry-After", "")
+    return max(
+        tenacity.wait_exponential(2, exp_base=3)(state), min(int(asked), 300) if asked.isdecimal() else 0
     )
 
 

@@ -158,7 +158,6 @@ def _from_tracks(paths: list[Path], layout: Path, request: Request) -> list[pd.D
         raise InputError("--column and --extra apply to tables of flights, not to tracks read with --layout.")
     found = read_track_movements(paths, layout, request.airport, request.dates)
     request.left_out.update(found.rejected["reason"].value_counts().to_dict())
-    request.notes += found.notes
     return [found.movements] if len(found.movements) else []
 
 

@@ -1,8 +1,13 @@
 import hashlib
 import io
+import re
+import shutil
+import ssl
+import subprocess
 import threading
 import zipfile
 from http.server import BaseHTTPRequestHandler, HTTPServer
+from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
@@ -19,11 +24,12 @@ MONTH = packed.getvalue()
 @pytest.fixture
 def server(monkeypatch):
     """A local server that gives its `answers` in turn: a status, a body, or a body and a false length."""
-    state = SimpleNamespace(answers=[], asked=[], waits=[])
+    state = SimpleNamespace(answers=[], asked=[], waits=[], agents=[])
 
     class Handler(BaseHTTPRequestHandler):
         def do_GET(self):
             state.asked.append(self.path)
+            state.agents.append(self.headers["User-Agent"])
             answer = state.answers.pop(0) if len(state.answers) > 1 else state.answers[0]
             body, length = answer if isinstance(answer, tuple) else (answer, None)
             self.send_response(body if isinstance(body, int) else 200)
@@ -39,6 +45,7 @@ def server(monkeypatch):
 
     with HTTPServer(("127.0.0.1", 0), Handler) as httpd:
         threading.Thread(target=httpd.serve_forever, args=(0.01,), daemon=True).start()
+        state.httpd = httpd
         state.url = f"http://127.0.0.1:{httpd.server_port}"
         monkeypatch.setenv("no_proxy", "127.0.0.1")
         monkeypatch.setattr(download, "BTS_URL", state.url + "/{}_{}.zip")
@@ -54,12 +61,13 @@ def test_months_are_fetched_once_and_politely(server, tmp_path):
         paths = download.fetch_bts("2023-12", "2024-01", tmp_path)
     assert [path.name for path in paths] == ["bts-2023-12.zip", "bts-2024-01.zip"]
     assert server.asked == ["/2023_12.zip", "/2024_1.zip"] and server.waits == [1, 1]
+    assert all(agent.startswith("taxilib/") for agent in server.agents)
 
 
 def test_passing_failures_are_retried(server, tmp_path):
     server.answers = [503, 429, (MONTH[:50], len(MONTH)), b"<html>Busy</html>", MONTH]
     assert download.fetch_bts("2024-01", "2024-01", tmp_path)[0].read_bytes() == MONTH
-    assert server.waits == [1, 2, 30, 5, 15, 45]
+    assert server.waits == [1, 2, 30, 18, 54]
 
 
 @pytest.mark.parametrize(
@@ -73,7 +81,7 @@ def test_a_failure_leaves_nothing(server, tmp_path, answer, tries, message):
 
 
 @pytest.mark.parametrize(
-    ("code", "station"), [("kord", "ORD"), ("ORD", "ORD"), ("MAN", "EGCC"), ("HNL", "PHNL")]
+    ("code", "station"), [("kord", "ORD"), ("ORD", "ORD"), ("MAN", "EGCC"), ("HNL", "PHNL"), ("MLH", "LFSB")]
 )
 def test_metars_cover_the_local_days(server, tmp_path, code, station):
     server.answers = [METARS[:-9], METARS]
@@ -92,7 +100,9 @@ def test_mistakes_are_named(server, tmp_path):
         (download.fetch_metar, ("Dallas", "2024-01-01", "2024-01-02"), "not a station"),
         (download.fetch_bts, ("2024-02", "2024-01"), "before it starts"),
         (download.fetch_bts, ("January", "2024-01"), "YYYY-MM"),
-        (download.fetch_bts, ("1990-01", "1990-02"), "from 1995-01"),
+        (download.fetch_bts, ("1990-01", "1990-02"), "from 2000-01"),
+        (download.fetch_bts, ("1999-12", "2000-02"), "download form"),
+        (download.fetch_metar, ("OUK", "2024-01-01", "2024-01-02"), "no ICAO code"),
         (download.fetch_bts, ("2024-01", "2999-01"), "future"),
     ):
         with pytest.raises(InputError, match=message):
@@ -115,3 +125,33 @@ def test_locate_checks_what_it_downloads(server, save, tmp_path, monkeypatch):
     monkeypatch.setenv("TAXILIB_DATA", str(tmp_path))
     with pytest.raises(InputError, match=r"has no a\.csv"):
         download.locate("a.csv")
+
+
+def test_a_refused_file_can_be_supplied_by_hand_and_is_checked(server, save, tmp_path, monkeypatch):
+    entry = f"{{url: '{server.url}/b', sha256: '{hashlib.sha256(METARS).hexdigest()}'}}"
+    monkeypatch.setattr(download, "bundled", lambda _: save(f"in/b.csv: {entry}", "downloads.yml"))
+    monkeypatch.setenv("TAXILIB_CACHE", str(tmp_path / "cache"))
+    monkeypatch.delenv("TAXILIB_DATA", raising=False)
+    server.answers = [403]
+    with pytest.raises(InputError, match="answered 403") as refusal:
+        download.locate("in/b.csv")
+    place = Path(re.search(r"save the file as (.*)\.$", str(refusal.value))[1])
+    place.write_bytes(b"<html>Sign in</html>")
+    with pytest.raises(InputError, match="is not the file"):
+        download.locate("in/b.csv")
+    place.write_bytes(METARS)
+    assert download.locate("in/b.csv") == place and len(server.asked) == 1
+
+
+@pytest.mark.skipif(not shutil.which("openssl"), reason="needs openssl to make a certificate")
+def test_an_untrusted_certificate_is_named_and_not_retried(server, tmp_path, monkeypatch):
+    key, certificate = tmp_path / "key.pem", tmp_path / "certificate.pem"
+    command = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=127.0.0.1"
+    subprocess.run([*command.split(), "-keyout", key, "-out", certificate], check=True, capture_output=True)
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    context.load_cert_chain(certificate, key)
+    server.httpd.socket = context.wrap_socket(server.httpd.socket, server_side=True)
+    monkeypatch.setattr(download, "BTS_URL", download.BTS_URL.replace("http:", "https:"))
+    with pytest.raises(InputError, match=r"CERTIFICATE_VERIFY_FAILED.*REQUESTS_CA_BUNDLE"):
+        download.fetch_bts("2024-01", "2024-01", tmp_path)
+    assert server.waits == [1]

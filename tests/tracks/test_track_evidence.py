@@ -18,7 +18,12 @@ def orly(real_data):
 
 
 @pytest.fixture(scope="module")
-def complete_at_orly(real_data):
+def raw(real_data):
+    return pd.read_json(real_data / "quickstart.json.gz")
+
+
+@pytest.fixture(scope="module")
+def complete_at_orly(real_data, raw):
     """The callsigns whose raw ground points join a stand to a runway with no gap over 500 m."""
     lambert = pyproj.Proj("EPSG:2154")
     shapes = {"parking_position": [], "runway": []}
@@ -28,8 +33,7 @@ def complete_at_orly(real_data):
             shapes[kind].append(shapely.LineString(xy) if len(xy) > 1 else shapely.Point(xy))
     stands, runways = map(shapely.GeometryCollection, shapes.values())
     complete = set()
-    raw = pd.read_json(real_data / "quickstart.json.gz").query("onground").sort_values("timestamp")
-    for callsign, points in raw.groupby("callsign"):
+    for callsign, points in raw.query("onground").sort_values("timestamp").groupby("callsign"):
         xy = np.column_stack(lambert(points["longitude"], points["latitude"]))
         ends = shapely.points(xy[[0, -1]])
         joins = ((stands.distance(ends) <= 60) & (runways.distance(ends[::-1]) <= 150)).any()
@@ -38,10 +42,30 @@ def complete_at_orly(real_data):
     return complete
 
 
-def test_nearly_every_complete_track_at_orly_becomes_a_movement(orly, complete_at_orly):
+def test_a_track_that_joins_stand_and_runway_at_orly_is_kept_or_is_a_lower_bound(orly, complete_at_orly):
     assert len(complete_at_orly) == 47
-    assert len(complete_at_orly & set(orly.movements["flight"])) >= 44
+    kept, late = set(orly.movements["flight"]), orly.rejected.query("reason == @taxi.LOWER_BOUND")["flight"]
+    assert len(complete_at_orly & kept) >= 30
+    assert len(complete_at_orly & (kept | set(late))) >= 44
     assert len(orly.movements) + len(orly.rejected) == 31 + 27
+
+
+@pytest.mark.parametrize("seconds", [30, 60, 180])
+def test_no_taxi_at_orly_is_kept_short_when_its_stand_end_is_cut_off(orly, raw, seconds, real_data, tmp_path):
+    whole = orly.movements.set_index("flight")
+    reports = raw[raw["callsign"].isin(whole.index)]
+    span = reports[reports["onground"]].groupby("callsign")["timestamp"]
+    cut, callsign = pd.Timedelta(seconds=seconds), reports["callsign"]
+    heard = np.where(
+        callsign.map(whole["phase"]) == "departure",
+        reports["timestamp"] >= callsign.map(span.min()) + cut,
+        reports["timestamp"] <= callsign.map(span.max()) - cut,
+    )
+    reports[heard].to_parquet(tmp_path / "cut.parquet")
+    found = read_track_movements(tmp_path / "cut.parquet", real_data / "LFPO.osm.json", "ORY")
+    kept = found.movements.set_index("flight")["taxi_minutes"]
+    assert 0 < len(kept) < len(whole)
+    assert (whole["taxi_minutes"] - kept).abs().max() < 1 / 3
 
 
 def test_routes_at_orly_follow_the_taxiways_at_a_taxiing_speed(orly):
@@ -56,8 +80,10 @@ def test_routes_at_orly_follow_the_taxiways_at_a_taxiing_speed(orly):
 def test_the_awkward_tracks_at_zurich(real_data):
     found = read_track_movements(real_data / "zurich_airport.json.gz", real_data / "LSZH.osm.json", "ZRH")
     m, rejected = found.movements.set_index("flight"), found.rejected.set_index("flight")
-    assert m.loc["ACA879", ["phase", "runway"]].tolist() == ["departure", "16"]
-    assert m.loc["EDW229", ["phase", "stand"]].tolist() == ["arrival", "A49"]
+    assert sorted(m.index) == ["AEE5ZH", "CAI3208", "ENT57BW", "VJT796"]
+    # One begins on the taxiway, and the other ends 45 m short of its stop at 4 m/s.
+    late = rejected.loc[["ACA879", "EDW229"], ["phase", "reason"]].to_numpy().tolist()
+    assert late == [["departure", taxi.LOWER_BOUND], ["arrival", taxi.LOWER_BOUND]]
     assert not {"SWISS", "SWR75C", "SWR5220"} & set(m.index)
     assert rejected.loc[["SWISS", "SWR75C"], "reason"].tolist() == [taxi.NO_FLIGHT] * 2
     # It leaves and comes back hours later, and neither end of its track is at a stand.
@@ -66,10 +92,12 @@ def test_the_awkward_tracks_at_zurich(real_data):
 
 def test_real_opensky_state_vectors(real_data):
     path = real_data / "samples" / "opensky-state-vectors-LSZH.parquet"
-    m = read_track_movements(path, real_data / "LSZH.osm.json", "LSZH").movements
-    assert m[["flight", "phase", "runway"]].to_numpy().tolist() == [["EDW24", "departure", "16"]]
+    found = read_track_movements(path, real_data / "LSZH.osm.json", "LSZH")
+    # Its first report is 34 m along the lead-in line, at 2 m/s.
+    outcome = found.rejected[["flight", "phase", "reason"]].to_numpy().tolist()
+    assert outcome == [["EDW24", "departure", taxi.LOWER_BOUND]]
     flagged = pd.read_parquet(path).query("onground")["time"].max()
-    assert 0 <= (m["runway_time"].item() - flagged).total_seconds() <= 45
+    assert found.rejected_tracks[0].time[-1] == pytest.approx(flagged.timestamp(), abs=5)
 
 
 def test_a_real_readsb_trace(real_data):

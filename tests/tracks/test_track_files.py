@@ -142,7 +142,7 @@ def test_the_layout_of_another_airport_is_refused(field):
 
 @pytest.mark.parametrize(
     ("kept", "message"),
-    [(slice(1, None), "no aeroway=runway"), (slice(2), "parking positions"), (slice(0), "no aeroway=runway")],
+    [(slice(1, None), "no runway line"), (slice(2), "parking positions"), (slice(0), "no runway line")],
 )
 def test_an_incomplete_layout_says_what_it_lacks(field, kept, message):
     field.elements = field.elements[kept]

@@ -104,11 +104,25 @@ def test_a_turn_after_take_off_leaves_the_take_off_in_place(field):
     assert field.seconds(m["runway_time"]).item() == pytest.approx(2540, abs=3)
 
 
-def test_a_track_first_seen_after_the_pushback_has_no_stand_and_is_noted(field):
-    found = field.read(field.reports(field.departure[1:]))
-    assert "stand" not in found.movements
-    assert field.seconds(found.movements["block_time"]).item() == pytest.approx(2250, abs=3)
-    assert "lower bound" in found.notes[0]
+@pytest.mark.parametrize("first_seen", [2025, 2050, 2075, 2100, 2200])
+def test_a_track_first_seen_after_off_block_gives_no_movement(field, first_seen):
+    reports = field.reports(field.departure)
+    found = field.read(reports[field.seconds(reports["timestamp"]) >= first_seen])
+    assert found.movements.empty
+    assert found.rejected["reason"].tolist() == [taxi.LOWER_BOUND]
+
+
+@pytest.mark.parametrize("last_seen", [240, 255, 270])
+def test_a_track_lost_before_in_block_gives_no_movement(field, last_seen):
+    reports = field.reports(field.arrival)
+    found = field.read(reports[field.seconds(reports["timestamp"]) <= last_seen])
+    assert found.movements.empty
+    assert found.rejected["reason"].tolist() == [taxi.LOWER_BOUND]
+
+
+def test_an_aircraft_seen_at_rest_short_of_the_mark_is_parked(field):
+    found = field.read(field.reports((*field.arrival[:-1], (264, 0, 260), (400, 0, 260))))
+    assert field.seconds(found.movements["block_time"]).item() == pytest.approx(264, abs=2)
 
 
 @pytest.mark.parametrize(
@@ -118,7 +132,7 @@ def test_a_track_first_seen_after_the_pushback_has_no_stand_and_is_noted(field):
         ((2300, 2400), taxi.ROUTE_GAP),
         ((1950, 2200), taxi.STAND_GAP),
         ((0, 2300), taxi.NO_STAND),
-        ((0, 2253), taxi.STILL_TAXIING),
+        ((0, 2253), taxi.LOWER_BOUND),
         ((2450, 3000), taxi.NO_FLIGHT),
     ],
 )

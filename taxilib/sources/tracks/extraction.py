@@ -51,16 +51,6 @@ class TrackMovements:
     rejected_tracks: list[Track]
     layout: Layout
 
-    @property
-    def notes(self) -> list[str]:
-        """What a user should know about the movements that were kept."""
-        beside = sum(not taxi.on_stand for taxi in self.taxis)
-        note = (
-            f"{beside} of {len(self.taxis)} tracks begin or end, slow or still, on the taxiway beside a "
-            "stand. Their stand is left empty, and their taxi time is a lower bound."
-        )
-        return [note] if beside else []
-
 
 def read_track_movements(
     paths: Paths, layout_path: FilePath, airport: str, dates: str | None = None
@@ -154,7 +144,7 @@ def _measures(taxi: Taxi, layout: Layout) -> dict[str, Any]:
         "runway_time": runway_time,
         "taxi_minutes": abs(runway_time - block_time) / 60,
         "runway": taxi.runway,
-        "stand": layout.stand_at(route[0]) if taxi.on_stand else None,
+        "stand": layout.stand_at(route[0]),
         "apron": layout.apron_at(route[0]),
         **route_factors(route),
     }

@@ -20,7 +20,7 @@ PARKED_M = 15.0
 PARKED_S = 600.0  # a shorter halt on the way is a wait, such as starting the engines
 AT_REST_S = 30.0
 JITTER_S, JUMP_M = 60.0, 70.0
-PUSHBACK_SPEED = 3.0  # m/s, at most
+AT_STOP_M = 20.0  # from a stand's mark to the antenna of an aircraft that has yet to leave it
 STAND_GAP_S, STAND_GAP_M = 120.0, 30.0
 ROUTE_GAP_M = 500.0
 PAVEMENT_M, OFF_PAVEMENT_SHARE = 50.0, 0.2
@@ -29,7 +29,7 @@ NO_FLIGHT = "parked, or no take-off or landing seen"
 RUNWAY_GAP = "gap at the take-off or landing"
 NO_RUNWAY = "not on a mapped runway"
 NO_STAND = "does not reach a mapped stand"
-STILL_TAXIING = "first or last seen taxiing past a stand"
+LOWER_BOUND = "first seen after off-block, or lost before in-block"
 STAND_GAP = "gap at the stand"
 ROUTE_GAP = "gap along the route"
 OFF_PAVEMENT = "strays from the taxiways"
@@ -41,17 +41,12 @@ class Untrusted(Exception):
 
 @dataclass(frozen=True)
 class Taxi:
-    """One taxi. Times are seconds since 1970, and `route` runs from the stand to the runway in metres.
-
-    `on_stand` is false if the track ends, slow or still, on the taxiway beside a stand. The pushback, or the
-    last metres to the stand, were then not seen, and the taxi time is a lower bound.
-    """
+    """One taxi. Times are seconds since 1970, and `route` runs from the stand to the runway in metres."""
 
     block_time: float
     runway_time: float
     runway: str
     route: np.ndarray
-    on_stand: bool
     track: Track
 
 
@@ -69,7 +64,7 @@ def follow(visit: Visit, phase: str, layout: Layout) -> Taxi:
         raise Untrusted(NO_RUNWAY)
     roll, turn_off = _end_of_roll(ground, runway, sign)
     taxiing = ground[roll:]
-    place, on_stand = _parking_place(taxiing, layout)
+    place = _parking_place(taxiing, layout)
     reached, block_time = _block_time(taxiing, place)
 
     path = np.vstack([turn_off, taxiing.xy[1:reached], place])
@@ -82,7 +77,7 @@ def follow(visit: Visit, phase: str, layout: Layout) -> Taxi:
     parts = zip(vars(air).values(), vars(ground).values(), strict=True)
     whole = Track(*(np.concatenate(pair) for pair in parts))
     whole = replace(whole, time=sign * whole.time)[::sign]
-    return Taxi(sign * block_time, sign * runway_time, runway.name, route, on_stand, whole)
+    return Taxi(sign * block_time, sign * runway_time, runway.name, route, whole)
 
 
 def _runway_time(air: Track, ground: Track) -> float:
@@ -120,8 +115,8 @@ def _end_of_roll(ground: Track, runway: Runway, sign: int) -> tuple[int, np.ndar
     return last, runway.start + reach * runway.direction
 
 
-def _parking_place(track: Track, layout: Layout) -> tuple[np.ndarray, bool]:
-    """Return where the aircraft first parks, or else where its track ends, and whether that is on a stand."""
+def _parking_place(track: Track, layout: Layout) -> np.ndarray:
+    """Return where the aircraft first parks, or else where its track ends, if that is at a stand."""
     on_stand = layout.on_stand(track.xy)
     for off in runs(~on_stand):
         if off.start > 0 and off.stop < len(track) and np.ptp(track.time[off]) < JITTER_S:
@@ -130,25 +125,20 @@ def _parking_place(track: Track, layout: Layout) -> tuple[np.ndarray, bool]:
         if np.ptp(track.time[stay]) >= PARKED_S:
             place = _resting_place(track[stay])
             if layout.on_stand(place[None])[0]:
-                return place, True
+                return place
 
     # The very last report may be one of the jumps that a parked aircraft's position makes.
     resting = track[distance(track.xy, np.median(track.xy[-5:], axis=0)) <= PARKED_M]
-    if len(resting) > 2 and np.ptp(resting.time) > AT_REST_S:
-        place = _resting_place(resting)
-        if layout.on_stand(place[None])[0] and distance(place, track.xy[-1]) < JUMP_M:
-            return place, True
-
-    place = track.xy[-1]
-    away = distance(track.xy, place)
-    if not within(layout.stands, place[None], STAND_REACH_M)[0] or away.max() <= PARKED_M:
+    place, rested = track.xy[-1], np.ptp(resting.time) if len(resting) > 2 else 0
+    if rested > AT_REST_S and distance(rest := _resting_place(resting), place) < JUMP_M:
+        place = rest
+    if not within(layout.stands, place[None], STAND_REACH_M)[0]:
         raise Untrusted(NO_STAND)
-    parked = bool(layout.on_stand(place[None])[0])
-    before = np.flatnonzero(away > PARKED_M)[-1]
-    moving = away[before] > PUSHBACK_SPEED * (track.time[-1] - track.time[before])
-    if moving and not (parked and within(layout.stands, place[None], PARKED_M)[0]):
-        raise Untrusted(STILL_TAXIING)
-    return place, parked
+    # Anywhere else on the lead-in line, or on the taxiway behind it, the aircraft is already under way.
+    reach = STAND_REACH_M if rested > JITTER_S and layout.on_stand(place[None])[0] else AT_STOP_M
+    if not within(layout.noses, place[None], reach)[0]:
+        raise Untrusted(LOWER_BOUND)
+    return place
 
 
 def _resting_place(track: Track) -> np.ndarray:
