@@ -5,7 +5,6 @@ from typing import Any
 
 import pandas as pd
 
-from taxilib.elimination.report import HIGH, LOW
 from taxilib.plots.style import INK, BookFigure, colour, figure
 
 ACROSS = 3
@@ -47,7 +46,7 @@ def interval_panels(table: pd.DataFrame, estimate: str, label: str, alt: str) ->
     for code, shade, (ax,) in panels:
         rows = table.loc[code].reindex(names)
         ax.axvline(0, color=INK, linewidth=0.8)
-        ax.hlines(range(len(names)), rows[LOW], rows[HIGH], color=shade, linewidth=2)
+        ax.hlines(range(len(names)), rows["Low"], rows["High"], color=shade, linewidth=2)
         ax.plot(rows[estimate], range(len(names)), "o", color=shade)
         name_rows(ax, names)
     fig.supxlabel(label, fontsize="medium")

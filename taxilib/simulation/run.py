@@ -35,24 +35,31 @@ class Simulation:
         return log, reports
 
 
-def simulate(code: str, days: int = 42, seed: int = 0) -> Simulation:
-    """Return `days` local days at SOLO, DUAL or TRIO, from 1 March 2024; same seed, same data."""
+def simulate(code: str, days: int = 42, seed: int = 0, cap: int | None = None) -> Simulation:
+    """Return `days` local days at SOLO, DUAL or TRIO, from 1 March 2024; same seed, same data.
+
+    With a `cap`, a departure waits on its stand while that many are taxiing out. The flights, the weather
+    and every other piece of luck stay the same.
+    """
     airport = Airport(code)
-    log, _, weather = operate(airport, days, seed)
+    log, _, weather = operate(airport, days, seed, cap)
     return Simulation(code, log.drop(columns="taxi"), metars(weather, code))
 
 
-def operate(airport: Airport, days: int, seed: int) -> tuple[pd.DataFrame, list[Taxi], pd.DataFrame]:
+def operate(
+    airport: Airport, days: int, seed: int, cap: int | None = None
+) -> tuple[pd.DataFrame, list[Taxi], pd.DataFrame]:
     """Return the movement table, the taxis that its extra column `taxi` points into, and the weather."""
-    if not isinstance(days, int | np.integer) or days < 1:
-        raise InputError(f"A simulation runs for a whole number of days, at least 1, not {days!r}.")
-    if not isinstance(seed, int | np.integer) or seed < 0:
-        raise InputError(f"A simulation's seed is a whole number, 0 or more, not {seed!r}.")
+    for name, value, least in (("days", days, 1), ("seed", seed, 0), ("cap", 1 if cap is None else cap, 1)):
+        if not isinstance(value, int | np.integer) or value < least:
+            raise InputError(
+                f"A simulation's {name} must be a whole number, at least {least}, not {value!r}."
+            )
     skies, luck = np.random.default_rng([seed, airport.number]).spawn(2)
     # A day more on each side: the first morning's aircraft land the evening before, and so on at the end.
     weather = draw_weather((FIRST_DAY - DAY).tz_localize(airport.timezone), days + 3, airport.heading, skies)
     visits = draw_visits(airport, pd.date_range(FIRST_DAY, periods=days + 1), weather, luck)
-    taxis = Surface(airport, weather).run(visits[~visits["cancelled"]])
+    taxis = Surface(airport, weather, cap).run(visits[~visits["cancelled"]])
 
     log = _planned(visits).merge(_flown(taxis), on=["visit", "phase"], how="left")
     for name in TIMES:

@@ -55,10 +55,11 @@ class _Queue:
 class Surface:
     """An airport at work. Nothing here is random: chance comes with the visits and the weather."""
 
-    def __init__(self, airport: Airport, weather: pd.DataFrame) -> None:
+    def __init__(self, airport: Airport, weather: pd.DataFrame, cap: int | None = None) -> None:
         self.airport = airport
         self.env = simpy.Environment()
         self.queues = [_Queue(runway, simpy.PriorityResource(self.env)) for runway in airport.runways]
+        self.places = simpy.Resource(self.env, cap) if cap else None
         self.free = {apron.name: simpy.PriorityStore(self.env) for apron in airport.aprons}
         for apron in airport.aprons:
             for stand in apron.stands:
@@ -85,7 +86,13 @@ class Surface:
     def _visit(self, visit: Any) -> Process:
         stand = yield from self._arrive(visit)
         yield self._until(max(visit.ready, self.env.now + TURNAROUND_S))
-        yield from self._depart(visit, stand)
+        if self.places is None:
+            yield from self._depart(visit, stand)
+            return
+        with self.places.request() as place:  # held on the stand until fewer than the cap are taxiing out
+            yield place
+            yield from self._depart(visit, stand)
+            yield self.env.timeout(LINE_UP_S + TAKE_OFF_ROLL_S)
 
     def _arrive(self, visit: Any) -> Process:
         queue = self._choose("arrival", self.lanes[visit.apron])

@@ -70,7 +70,7 @@ def fetch_bts(first: str, last: str, folder: FilePath) -> list[Path]:
     if months[0] < FIRST_BTS_MONTH:
         raise InputError(
             f"BTS has monthly files with taxi times from {FIRST_BTS_MONTH} on, and none for {first}. "
-            "For 1995 to 1999, use the download form at https://www.transtats.bts.gov; earlier years have none."
+            "For 1995 to 1999, use the download form at www.transtats.bts.gov; earlier years have none."
         )
     paths = [Path(folder, f"bts-{month}.zip") for month in months]
     for month, path in zip(months, paths, strict=True):
