@@ -11,8 +11,9 @@ from benchmarks.budgets import measure_budgets
 from benchmarks.growth import measure_growth
 from benchmarks.harness import cases, measure, profile
 from taxilib.paths import bundled
+from taxilib.study.kernels import ONE_THREAD, environment
 from taxilib.study.run import write_json
-from taxilib.study.runner import ONE_THREAD, environment, machine
+from taxilib.study.runner import machine
 
 AREAS = ("scenarios", "elimination", "readers", "budgets")
 # Whole commands, with no peer. Growth takes half an hour, so it runs only when named.

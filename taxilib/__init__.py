@@ -8,6 +8,7 @@ _HOMES = {
     "InputError": "errors",
     "read_movements": "sources",
     "read_weather": "sources",
+    "read_factors": "sources",
     "congestion_indices": "features.congestion",
     "associations": "scenarios",
     "KPrototypes": "scenarios",
@@ -15,6 +16,8 @@ _HOMES = {
     "tune_forest": "elimination",
     "eliminate": "elimination",
     "TaxiForecaster": "forecast",
+    "evaluate": "benchmark",
+    "load_benchmark": "study.benchmark",
 }
 __all__ = list(_HOMES)
 

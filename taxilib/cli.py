@@ -110,12 +110,12 @@ def _write(frame: Any, out: Path) -> None:
     _say(f"Wrote {len(frame):,} rows to {out}")
 
 
-def _report(args: Namespace, reading: Any, weather: Any = None) -> None:
+def _report(reading: Any, weather: Any = None) -> str:
     from taxilib.sources.report import data_report, require_near
 
     if weather is not None:
         require_near(weather, reading.movements["airport"].iloc[0])
-    _say(_with_options("\n".join(data_report(reading, weather).lines()), args.command))
+    return "\n".join(data_report(reading, weather).lines())
 
 
 def movements(args: Namespace) -> None:
@@ -124,7 +124,7 @@ def movements(args: Namespace) -> None:
 
     _check_out(args)
     reading = read_flights(args.files, args.airport, **_reading_options(args))
-    _report(args, reading)
+    _say(_with_options(_report(reading), args.command))
     _write(reading.movements, args.out)
 
 
@@ -138,7 +138,7 @@ def forecast(args: Namespace) -> None:
     reading = read_flights(args.files, args.airport, **_reading_options(args))
     options = _given({"dates": args.dates, "encoding": args.encoding}) | _weather_options(args)
     weather = _read_weather(partial(read_weather, args.weather, **options)) if args.weather else None
-    _report(args, reading, weather)
+    _say(_with_options(_report(reading, weather), args.command))
     rows, summary = forecast_from(
         reading.movements, args.date, weather, args.forecast_phase, tuple(args.extra), **_parameters(args)
     )
@@ -180,25 +180,34 @@ def _study_data(args: Namespace) -> tuple[dict[str, Any], list[str]]:
     return {"table": files} | _given({"target": args.target, "unit": args.unit}) | options, airports or [name]
 
 
-def study(args: Namespace) -> None:
-    """Make the whole book on your own files."""
+def _study_report(planned: "Study", airport: str) -> str:
     from taxilib.sources import report
-    from taxilib.study import own
     from taxilib.study.data import StudyData
+
+    files = StudyData(planned)
+    if table := files.ready(airport):
+        return "\n".join(report.table_lines(table))
+    reading = files.reading(airport)
+    text = _report(reading, _read_weather(partial(files.weather, airport)))
+    try:
+        report.require_enough(reading.movements)
+    except InputError as error:
+        raise InputError(f"{error}\n\n{text}") from None
+    return text
+
+
+def study(args: Namespace) -> None:
+    """Make the book on your own flights, or on a ready table of factors."""
+    from taxilib.study import own
+    from taxilib.study.kernels import apart
     from taxilib.study.publish import WORK, alone_in
     from taxilib.study.runner import results_in
 
     data, airports = _study_data(args)
     planned = own.define(args.out, data, airports, _parameters(args), args.chapter)
     with own.undone_on_error(args.out), alone_in(args.out), results_in(planned.path.parent / WORK):
-        files = StudyData(planned)
         for airport in airports:
-            if table := files.ready(airport):
-                _say(_with_options("\n".join(report.table_lines(table)), args.command))
-                continue
-            reading = files.reading(airport)
-            _report(args, reading, _read_weather(partial(files.weather, airport)))
-            report.require_enough(reading.movements)
+            _say(_with_options(apart(_study_report, planned, airport), args.command))
         stored = own.store(planned)
     _build(stored, args)
 
@@ -241,9 +250,11 @@ def lab(args: Namespace) -> None:
     from importlib.util import find_spec
     from tempfile import TemporaryDirectory
 
+    from ipykernel.kernelspec import write_kernel_spec
+
     from taxilib.study.definition import BUILT_IN, Study
+    from taxilib.study.kernels import environment
     from taxilib.study.own import write_notebooks
-    from taxilib.study.runner import this_python
 
     folder = (args.study.parent if args.study else Path()) / "lab"
     write_notebooks(Study.load(args.study or BUILT_IN[0]), folder)
@@ -253,7 +264,9 @@ def lab(args: Namespace) -> None:
         return _say(f"The notebooks are in {folder}")
     if not find_spec("jupyterlab"):
         raise InputError('JupyterLab is not installed. In a clone of taxilib: pip install ".[lab]"')
-    with TemporaryDirectory() as scratch, this_python(Path(scratch)):
+    # The notebooks must run in this interpreter, whatever kernels the user has installed.
+    with TemporaryDirectory() as scratch, environment(JUPYTER_PATH=scratch):
+        write_kernel_spec(Path(scratch, "kernels/python3"))
         sys.exit(subprocess.call([sys.executable, "-m", "jupyterlab", *args.jupyter], cwd=folder))
 
 

@@ -5,6 +5,7 @@ import platform
 import shutil
 import time
 from collections.abc import Callable, Iterator
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -20,12 +21,11 @@ from taxilib.paths import bundled, cache_folder
 from taxilib.study.cache import cluster, content_digest, digest, library_digest, versions
 from taxilib.study.data import StudyData
 from taxilib.study.definition import Job, Study
+from taxilib.study.kernels import apart, environment, kernel_in, processes
 from taxilib.study.notebook import code_digest, read_notebook
 from taxilib.study.run import Run
 
 Report = Callable[[str], None]
-# One thread each: with two chapters at once more threads are slower, and sums could change order.
-ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 
 
 @dataclass(frozen=True)
@@ -35,28 +35,6 @@ class Settings:
     workers: int = 2
     scheduler: str | None = None
     report: Report = lambda line: None
-
-
-@contextmanager
-def environment(**variables: str) -> Iterator[None]:
-    """Set environment variables, which the notebooks' kernels inherit, for a while."""
-    before = dict(os.environ)
-    os.environ.update(variables)
-    try:
-        yield
-    finally:
-        os.environ.clear()
-        os.environ.update(before)
-
-
-@contextmanager
-def this_python(scratch: Path) -> Iterator[None]:
-    """Make Jupyter's `python3` kernel this interpreter for a while, whatever other kernels there are."""
-    from ipykernel.kernelspec import write_kernel_spec
-
-    write_kernel_spec(scratch / "kernels/python3")
-    with environment(JUPYTER_PATH=str(scratch)):
-        yield
 
 
 def machine() -> dict[str, Any]:
@@ -69,13 +47,13 @@ def machine() -> dict[str, Any]:
     }
 
 
-def _execute(study: Study, job: Job, key: str, work: Path, variables: dict[str, str]) -> tuple[Job, float]:
+def _execute(study: Study, job: Job, key: str, work: Path) -> tuple[Job, float]:
     import papermill
     from nbclient.exceptions import DeadKernelError
 
     about: dict[str, Any] = {"code": code_digest(job.source), "parameters": job.parameters}
     began = time.perf_counter()
-    with environment(**variables), TemporaryDirectory(dir=work) as scratch, this_python(Path(scratch)):
+    with TemporaryDirectory(dir=work) as scratch:
         try:
             executed = papermill.execute_notebook(
                 read_notebook(job.source),
@@ -84,8 +62,8 @@ def _execute(study: Study, job: Job, key: str, work: Path, variables: dict[str, 
                 kernel_name="python3",
                 language="python",
                 progress_bar=False,
-                cwd=work,
-                extra_arguments=["--log-level=CRITICAL", "--HistoryManager.enabled=False"],
+                kernel_manager_class=kernel_in(work),
+                shutdown_kernel="immediate",
             )
         except papermill.PapermillExecutionError as error:
             if error.ename != Unsupported.__name__ or study.name:
@@ -97,7 +75,7 @@ def _execute(study: Study, job: Job, key: str, work: Path, variables: dict[str, 
             raise BuildError(f"Chapter {job.page} failed: Python stopped, perhaps out of memory.") from None
         about |= {
             "seconds": round(time.perf_counter() - began, 1),
-            "data": StudyData(study).fingerprint(job),
+            "data": apart(StudyData(study).fingerprint, job),
             "versions": versions(),
             "machine": machine(),
             "key": key,
@@ -127,7 +105,10 @@ def results_in(work: Path) -> Iterator[None]:
     for folder in (work / "results").glob("*"):
         if folder.name != library_digest():
             shutil.rmtree(folder)
-    with environment(TAXILIB_RESULTS=str(work / "results")):
+    # Kernels start in another folder, where a relative path would mean another place.
+    folders = {"TAXILIB_RESULTS": work / "results", "TAXILIB_CACHE": cache_folder()}
+    folders |= {"TAXILIB_DATA": Path(data)} if (data := os.environ.get("TAXILIB_DATA")) else {}
+    with environment(**{name: str(folder.resolve()) for name, folder in folders.items()}), processes():
         yield
 
 
@@ -151,19 +132,20 @@ def execute(study: Study, jobs: list[Job], work: Path, settings: Settings) -> di
         with cluster(settings.scheduler):
             pass  # a wrong address is told now, and not from inside a chapter
     settings.report(f"{len(stale)} of {len(jobs)} chapters to execute, {settings.workers} at a time")
-    with results_in(work):
-        variables = ONE_THREAD | {
-            "TAXILIB_RESULTS": os.environ["TAXILIB_RESULTS"],
-            "TAXILIB_SCHEDULER": settings.scheduler or "",
-            "MPLBACKEND": "module://matplotlib_inline.backend_inline",
-        }
-        if folder := os.environ.get("TAXILIB_DATA"):
-            variables["TAXILIB_DATA"] = str(Path(folder).resolve())  # kernels start in another folder
-        variables["TAXILIB_CACHE"] = str(cache_folder().resolve())
-        parallel = joblib.Parallel(settings.workers, return_as="generator_unordered", batch_size=1)
-        finished = parallel(joblib.delayed(_execute)(study, j, keys[j.page], work, variables) for j in stale)
-        for count, (job, seconds) in enumerate(finished, 1):
-            why = Run(work / "runs" / job.page).about.get("unsupported")
-            outcome = f"left out. {why}" if why else f"{seconds:.0f} s"
-            settings.report(f"[{count}/{len(stale)}] {job.page}: {outcome}")
+    with (
+        ThreadPoolExecutor(settings.workers) as pool,
+        results_in(work),
+        environment(TAXILIB_SCHEDULER=settings.scheduler or ""),
+    ):
+        # A chapter starts only when another has ended well, so that a failure stops the build at once.
+        waiting, running, count = list(stale), set[Future[tuple[Job, float]]](), 0
+        while waiting or running:
+            while waiting and len(running) < settings.workers:
+                job = waiting.pop(0)
+                running.add(pool.submit(_execute, study, job, keys[job.page], work))
+            finished, running = wait(running, return_when=FIRST_COMPLETED)
+            for job, seconds in (future.result() for future in finished):
+                why, count = Run(work / "runs" / job.page).about.get("unsupported"), count + 1
+                outcome = f"left out. {why}" if why else f"{seconds:.0f} s"
+                settings.report(f"[{count}/{len(stale)}] {job.page}: {outcome}")
     return {job.page: Run(work / "runs" / job.page) for job in jobs}

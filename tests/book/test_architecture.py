@@ -17,8 +17,9 @@ LAYERS = [
     {"sources", "simulation", "evaluation"},
     {"features"},
     {"scenarios", "elimination", "forecast"},
-    {"benchmark", "claims"},
+    {"claims"},
     {"plots"},
+    {"benchmark"},
     {"study"},
     {"cli"},
 ]
