@@ -8,16 +8,16 @@ from multiprocessing import get_context
 from typing import Any
 
 from benchmarks.budgets import measure_budgets
-from benchmarks.growth import measure_growth
+from benchmarks.growth import measure_growth, measure_release
 from benchmarks.harness import cases, measure, profile
 from taxilib.paths import bundled
 from taxilib.study.kernels import ONE_THREAD, environment
 from taxilib.study.run import write_json
 from taxilib.study.runner import machine
 
-AREAS = ("scenarios", "elimination", "readers", "budgets")
-# Whole commands, with no peer. Growth takes half an hour, so it runs only when named.
-COMMANDS = {"budgets": measure_budgets, "growth": measure_growth}
+AREAS = ("scenarios", "elimination", "readers", "budgets", "release")
+# Whole commands, with no peer. Growth takes longest, so it runs only when named.
+COMMANDS = {"budgets": measure_budgets, "release": measure_release, "growth": measure_growth}
 TABLE = bundled("book/record/benchmarks.json")
 
 

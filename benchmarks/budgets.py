@@ -10,28 +10,55 @@ from typing import Any
 
 import psutil
 
+from taxilib import read_movements
+from taxilib.movements import between
 from taxilib.paths import bundled
+from taxilib.sources.download import locate
 
 TAXILIB = str(Path(sys.executable).with_name("taxilib"))
-# What is measured, its command, and its budget in seconds.
-COMMANDS = [
-    ("make book, after install", [TAXILIB, "build"], 300),
-    ("make book, with nothing changed", [TAXILIB, "build"], 20),
-    ("make reproduce", [TAXILIB, "reproduce"], 1500),
-    ("make test", ["make", "-C", str(bundled("")), "test"], 180),
-    ("taxilib --help", [TAXILIB, "--help"], 0.5),
-]
+HUB, HUB_DAYS = "PHX", ("2008-02-01", "2008-03-31")  # a hub that no chapter was tuned for speed on
+
+
+def hub_log(folder: Path) -> tuple[list[str], int]:
+    """Write two months of a hub's real flights; return the arguments that read them, and how many they are."""
+    movements = between(
+        read_movements(locate("2008.csv.bz2"), HUB, aircraft=locate("plane-data.csv")), *HUB_DAYS
+    )
+    movements.to_parquet(folder / "hub.parquet")
+    return [str(folder / "hub.parquet"), "--airport", HUB], len(movements)
+
+
+def _commands(folder: Path) -> list[tuple[str, list[str], float]]:
+    """Return what is measured, its command, and its budget in seconds."""
+    hub, _ = hub_log(folder)
+    return [
+        ("make book, after install", [TAXILIB, "build"], 120),
+        ("make book, with nothing changed", [TAXILIB, "build"], 10),
+        ("make reproduce", [TAXILIB, "reproduce"], 900),
+        ("make test", ["make", "-C", str(bundled("")), "test"], 120),
+        (
+            "What taxiing costs, alone",
+            [TAXILIB, "study", *hub, "--chapter", "additional_time", "--out", "cost"],
+            30,
+        ),
+        ("taxilib --help", [TAXILIB, "--help"], 0.5),
+    ]
 
 
 def timed(command: list[str], **options: Any) -> tuple[float, float]:
-    """Run a command, and return its seconds and the most MB that it and its children held together."""
+    """Run a command, and return its seconds and the most MB that it and its children held together.
+
+    Memory that processes share counts once (Linux's proportional set size).
+    """
     began, peak = time.perf_counter(), 0
     process = psutil.Popen(command, **options)
     while True:
         with suppress(psutil.NoSuchProcess):
-            peak = max(peak, sum(p.memory_info().rss for p in [process, *process.children(recursive=True)]))
+            peak = max(
+                peak, sum(p.memory_full_info().pss for p in [process, *process.children(recursive=True)])
+            )
         with suppress(psutil.TimeoutExpired):
-            if process.wait(0.2):
+            if process.wait(0.5):
                 raise RuntimeError(f"{' '.join(command)} failed.")
             return time.perf_counter() - began, peak / 2**20
 
@@ -40,7 +67,7 @@ def measure_budgets() -> list[dict[str, Any]]:
     """Return each command's time and memory, starting from an empty folder and an empty cache."""
     rows = []
     with TemporaryDirectory() as folder:
-        for what, command, budget in COMMANDS:
+        for what, command, budget in _commands(Path(folder)):
             seconds, peak_mb = timed(
                 command, cwd=folder, env=os.environ | {"TAXILIB_CACHE": f"{folder}/cache"}
             )
