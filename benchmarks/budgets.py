@@ -16,7 +16,7 @@ from taxilib.paths import bundled
 from taxilib.sources.download import locate
 
 TAXILIB = str(Path(sys.executable).with_name("taxilib"))
-HUB, HUB_DAYS = "PHX", ("2008-02-01", "2008-03-31")  # a hub that no chapter was tuned for speed on
+HUB, HUB_DAYS = "PHX", ("2008-02-01", "2008-03-31")
 
 
 def hub_log(folder: Path) -> tuple[list[str], int]:
@@ -46,19 +46,14 @@ def _commands(folder: Path) -> list[tuple[str, list[str], float]]:
 
 
 def timed(command: list[str], **options: Any) -> tuple[float, float]:
-    """Run a command, and return its seconds and the most MB that it and its children held together.
-
-    Memory that processes share counts once (Linux's proportional set size).
-    """
+    """Run a command, and return its seconds and the most MB that it and its children held together."""
     began, peak = time.perf_counter(), 0
     process = psutil.Popen(command, **options)
     while True:
         with suppress(psutil.NoSuchProcess):
-            peak = max(
-                peak, sum(p.memory_full_info().pss for p in [process, *process.children(recursive=True)])
-            )
+            peak = max(peak, sum(p.memory_info().rss for p in [process, *process.children(recursive=True)]))
         with suppress(psutil.TimeoutExpired):
-            if process.wait(0.5):
+            if process.wait(0.2):
                 raise RuntimeError(f"{' '.join(command)} failed.")
             return time.perf_counter() - began, peak / 2**20
 

@@ -23,7 +23,8 @@ STORE = """
 from pathlib import Path
 from taxilib import cli
 from taxilib.study import own
-data = {"flights": [str(Path("flights.csv").resolve())], "weather": {"TRIO": [str(Path("weather.csv").resolve())]}}
+flights, weather = (str(Path(name).resolve()) for name in ("flights.csv", "weather.csv"))
+data = {"flights": [flights], "weather": {"TRIO": [weather]}}
 own.create(own.define(Path("old"), data, ["TRIO"], {"trees": 10, "sample_size": 1000}))
 for name in ("stored.csv", "stored.parquet"):
     cli.main(["movements", "flights.csv", "--airport", "TRIO", "--out", name])
@@ -48,7 +49,8 @@ def released(tmp_path_factory):
     if archive.returncode:
         pytest.skip("needs the repository's history")
     folder = tmp_path_factory.mktemp("released")
-    tarfile.open(fileobj=io.BytesIO(archive.stdout)).extractall(folder, filter="data")
+    with tarfile.open(fileobj=io.BytesIO(archive.stdout)) as files:
+        files.extractall(folder, filter="data")
     return folder
 
 
