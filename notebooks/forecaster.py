@@ -237,7 +237,7 @@ chapter.say(
 # %% tags=["solution"]
 earlier, later = split_at(m, date, "arrival")
 if len(earlier) >= FEWEST_FLIGHTS and len(later):
-    _, summary = forecast_from(m, date, reports, phase="arrival", random_state=seed)
+    _, summary = forecast_from(m, date, reports, "arrival", random_state=seed)
     chapter.table("taxi-in", summary)
     ours, table = summary["MAE (min)"]
     chapter.say(

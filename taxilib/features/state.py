@@ -1,10 +1,10 @@
-"""The state of the airport at the moment a flight begins to taxi.
+"""The state of the airport as a flight finds it at some moment.
 
 Nothing here is fitted, and nothing stamped later than that moment is read. A schedule is known in
 advance, but not which of its flights will be cancelled or late, so every scheduled flight counts.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Collection, Sequence
 
 import numpy as np
 import pandas as pd
@@ -12,11 +12,15 @@ from numpy.typing import NDArray
 
 from taxilib.errors import InputError
 from taxilib.features.counting import Events
-from taxilib.features.state_history import DAY, HOUR, History, key_codes
-from taxilib.features.state_queue import overlaps, queue
+from taxilib.features.factors import refuse_the_answer
+from taxilib.features.state_history import DAY, HOUR, Memory, key_codes
+from taxilib.features.state_moments import OUTLOOK, PROGRESS, outlook, progress
+from taxilib.features.state_pairs import overlaps
+from taxilib.features.state_questions import kinds, stamps
+from taxilib.features.state_queue import queue
 from taxilib.features.state_taxis import Features, Taxis
 from taxilib.features.weather import weather_at
-from taxilib.movements import PHASES, seconds, start_time
+from taxilib.movements import PHASES, local_time, seconds, start_time, taxied
 
 STATE_FAMILIES = (
     "Usual time",
@@ -52,35 +56,92 @@ def airport_state(
     weather: pd.DataFrame | None = None,
     phase: str = "departure",
     extra: Sequence[str] = (),
-) -> tuple[pd.DataFrame, Taxis]:
-    """Return what was known as each flight of `phase` began to taxi, and those flights.
+    asked: pd.DataFrame | None = None,
+) -> pd.DataFrame:
+    """Return what was known about flights at given moments, in columns labelled (family, input).
 
-    The frame has a row for each flight that has begun, finished or not, and columns labelled
-    (family, input). Inputs that need something the data does not record are absent or constant.
-    The `extra` columns are taken to be known by the start of the taxi.
+    Inputs that need something the data does not record are absent or constant.
+
+    Args:
+        movements: A movement table, both phases and the weeks before included.
+        weather: Reports, as `read_weather` returns them.
+        phase: "departure" or "arrival".
+        extra: Columns of your own, taken to be known by the start of the taxi and no sooner.
+        asked: Rows of `questions`, whose index the result takes. By default, each flight that has
+            begun to taxi, as of its start and under its own label.
 
     Raises:
-        InputError: The phase is unknown, or an `extra` column is missing.
+        InputError: The phase is unknown, or an `extra` column is missing or gives the taxi time away.
     """
-    if phase not in PHASES:
-        raise InputError(f"The phase is 'departure' or 'arrival', not {phase!r}.")
+    check_inputs(movements, phase, extra)
+    moments = () if asked is None else kinds(asked).unique()
+    state, taxis = read_state(movements, weather, phase, extra, asked, moments, Memory())
+    return state.take(taxis.places).set_axis(taxis.flights.index if asked is None else asked.index)
+
+
+def check_inputs(movements: pd.DataFrame, phase: str, extra: Sequence[str]) -> None:
+    """Raise an InputError for an unknown phase, or an `extra` column that is missing or tells the answer."""
+    flights = taxied(movements, phase).tail(20_000)
     if missing := [name for name in extra if name not in movements]:
         raise InputError(f"The flights have no column {missing[0]!r}. They have: {', '.join(movements)}.")
-    own, other = Taxis(movements, phase), Taxis(movements, PHASES[1 - PHASES.index(phase)])
-    families = {
-        "Usual time": _usual(own),
-        "This flight": _flight(own, other) | _columns(own, extra),
-        "Queue": queue(own),
-        "Recent taxis": _recent(own),
-        "Traffic flow": _flow(own),
-        "Opposite traffic": _opposite(own, other),
-        "Schedule": _demand(own.start, own, "like flights", 10) | _demand(own.start, other, "opposite", 20),
-        "Weather": {} if weather is None else _weather(own, weather),
+    start, minutes = start_time(flights), flights["taxi_minutes"]
+    clock = local_time(flights).dt
+    # With these, a take-off delay or a time of take-off is the taxi time.
+    known = [seconds(start), clock.hour, clock.minute, clock.second]
+    known += [seconds(flights[name]) - known[0] for name in ("scheduled_time",) if name in flights]
+    for name in extra:
+        column = flights[name]
+        if pd.api.types.is_datetime64_any_dtype(column):
+            raise InputError(
+                f"{name} holds times, which could give the taxi time away. As `extra`, give a number or a "
+                "category that is known when the taxi begins."
+            )
+        if column.dtype.kind == "m":
+            column = column.dt.total_seconds()
+        values = pd.to_numeric(column, errors="coerce").astype(float).replace([np.inf, -np.inf], np.nan)
+        if values.isna().all() and column.nunique() < len(column) / 10:
+            values = minutes.groupby(column).transform("mean")
+        refuse_the_answer(values.to_frame(name), minutes)
+        table = pd.DataFrame(np.column_stack([minutes, values, *known])).dropna()
+        table = ((table - table.mean()) / table.std()).dropna(axis=1)
+        if len(table) > 100 and 0 in table and 1 in table:
+            misses = table[0] - table.loc[:, 1:] @ np.linalg.lstsq(table.loc[:, 1:], table[0])[0]
+            if misses.var() < 0.02:
+                raise InputError(f"{name} gives the taxi time away, so it cannot be an input. Leave it out.")
+
+
+def read_state(
+    movements: pd.DataFrame,
+    weather: pd.DataFrame | None,
+    phase: str,
+    extra: Sequence[str],
+    asked: pd.DataFrame | None,
+    moments: Collection[str],
+    memory: Memory,
+) -> tuple[pd.DataFrame, Taxis]:
+    """Return the state for each row of the taxis, with the families that these kinds of moment add."""
+    own = Taxis(movements, phase, memory, asked)
+    other = Taxis(movements, PHASES[1 - PHASES.index(phase)], memory)
+    families: dict[str, Callable[[], Features]] = {
+        "Usual time": lambda: _usual(own),
+        "This flight": lambda: _flight(own, other) | _columns(own, extra),
+        "Queue": lambda: queue(own),
+        "Recent taxis": lambda: _recent(own),
+        "Traffic flow": lambda: _flow(own),
+        "Opposite traffic": lambda: _opposite(own, other),
+        "Schedule": lambda: _demand(own, own, "like flights", 10) | _demand(own, other, "opposite", 20),
+        "Weather": lambda: {} if weather is None else _weather(own, weather),
+        PROGRESS: lambda: progress(own) if "taxiing" in moments else {},
+        OUTLOOK: lambda: outlook(own) if "due" in moments else {},
     }
-    columns = {(family, name): values for family, named in families.items() for name, values in named.items()}
-    state = pd.DataFrame(np.array(list(columns.values()), np.float32).T, own.flights.index, copy=False)
-    state.columns = pd.MultiIndex.from_tuples(columns, names=["Family", "Input"])
-    return state, own
+    # A family at a time, so that only one is ever held in double precision.
+    columns = {
+        (family, name): values.astype(np.float32)
+        for family, read in families.items()
+        for name, values in read().items()
+    }
+    labels = pd.MultiIndex.from_tuples(columns, names=["Family", "Input"])
+    return pd.DataFrame(np.array(list(columns.values())).T, columns=labels, copy=False), own
 
 
 def _usual(own: Taxis) -> Features:
@@ -104,12 +165,16 @@ def _flight(own: Taxis, other: Taxis) -> Features:
         "bound north": np.cos(np.radians(own.bearing)),
     }
     if "flow_control" in own.flights:
-        features["flow control"] = own.flights["flow_control"].to_numpy(float, na_value=np.nan)
+        features["flow control"] = _once_begun(
+            own, own.flights["flow_control"].to_numpy(float, na_value=np.nan)
+        )
     if "registration" in own.flights:
         # With no stand recorded, how the same aircraft came in hints at where it is parked.
-        last = History(other.end, own.start, *_shared_keys(other, own, "registration"))
+        last = own.history(other.end, other.keys["aircraft"], own.keys["aircraft"])
         features["log of minutes since this aircraft last taxied"] = np.log(last.age)
-        features["scheduled turnaround"] = np.clip(last.age - own.delay, -30, 180)
+        features["scheduled turnaround"] = np.clip(
+            last.age + (own.begins - own.now) / 60 - own.delay, -30, 180
+        )
         features["own excess of its last taxi"] = last.latest(other.own_excess)
         features["log of usual time of its last taxi"] = last.latest(other.log_usual)
     if "other_airport" in own.flights:
@@ -129,25 +194,29 @@ def _columns(own: Taxis, extra: Sequence[str]) -> Features:
             features[f"column {name}"] = np.where(np.isfinite(values), values, np.nan)
         else:
             features[f"column {name}"] = _usual_for(own, key_codes(column), own.excess)
-    return features
+    return {name: _once_begun(own, values) for name, values in features.items()}
+
+
+def _once_begun(own: Taxis, values: NDArray) -> NDArray:
+    return np.where(own.flight >= 0, values, np.nan)
 
 
 def _usual_for(own: Taxis, keys: NDArray, values: NDArray | None = None) -> NDArray:
-    return History(own.end, own.start, keys).level(own.own_excess if values is None else values, 21 * DAY, 10)
+    return own.history(own.end, keys).level(own.own_excess if values is None else values, 21 * DAY, 10)
 
 
 def _flow(own: Taxis) -> Features:
-    begun, finished = History(own.start, own.start), own.finished["all"]
+    begun, finished = own.history(own.start), own.finished("all")
     features = {f"finishing an hour, {minutes} min": finished.rate(minutes) for minutes in (4, 15, 60)}
     features |= {f"beginning an hour, {minutes} min": begun.rate(minutes) for minutes in (6, 20)}
     delay = _known_delay(own)
     features["recent delay"] = begun.level(delay, 30)
     for group in ("runway", "direction"):
         if group in own.keys:
-            features[f"finishing an hour, same {group}"] = own.finished[group].rate(15)
+            features[f"finishing an hour, same {group}"] = own.finished(group).rate(15)
     for group in ("airline", "city"):
         if group in own.keys:
-            alike = History(own.start, own.start, own.keys[group])
+            alike = own.history(own.start, own.keys[group])
             features[f"beginning an hour, same {group}"] = alike.rate(3)
             features[f"recent delay, same {group}"] = alike.level(delay, 75)
     return features
@@ -166,10 +235,10 @@ def _recent(own: Taxis) -> Features:
 
 def _opposite(own: Taxis, other: Taxis) -> Features:
     """Return what arrivals were doing, for a departure, and what departures were doing, for an arrival."""
-    i, j = overlaps(own.start, other.start, other.end)
+    i, j = overlaps(own.now, other.start, other.end)
     count = np.bincount(i, minlength=len(own.start))
-    elapsed = np.bincount(i, (own.start[i] - other.start[j]) / 60, len(own.start))
-    begun, finished = History(other.start, own.start), History(other.end, own.start)
+    elapsed = np.bincount(i, (own.now[i] - other.start[j]) / 60, len(own.start))
+    begun, finished = own.history(other.start), own.history(other.end)
     features = {
         "taxiing now": count,
         "minutes they have taxied": elapsed / (count + 1),
@@ -182,34 +251,34 @@ def _opposite(own: Taxis, other: Taxis) -> Features:
         lean = np.nan_to_num(wave(np.radians(other.bearing)))
         features[f"own excess to the {side}"] = finished.level(lean * other.own_excess, HOUR, 3)
     if "airline" in own.flights:
-        alike = History(other.end, own.start, *_shared_keys(other, own, "airline"))
+        alike = own.history(other.end, other.keys["airline"], own.keys["airline"])
         features["excess, same airline"] = alike.level(other.excess, 45)
     if "runway" in own.flights:
-        alike = History(other.start, own.start, *_shared_keys(other, own, "runway"))
+        alike = own.history(other.start, other.keys["runway"], own.keys["runway"])
         features["beginning an hour, same runway"] = alike.rate(10)
     return features
 
 
-def _demand(now: NDArray, taxis: Taxis, label: str, notice: float) -> Features:
-    """Return scheduled movements around `now`, and those due within `notice` minutes or lately missed."""
+def _demand(own: Taxis, taxis: Taxis, label: str, notice: float) -> Features:
+    """Return movements scheduled around the taxi's start, and those due in `notice` minutes or just missed."""
     if "scheduled_time" not in taxis.listed:
         return {}
     scheduled = seconds(taxis.listed["scheduled_time"])
     timetable = Events(scheduled)
     features = {
-        f"{label}, {first} to {last} min": timetable.until(now + 60 * last)
-        - timetable.until(now + 60 * first)
+        f"{label}, {first} to {last} min": timetable.until(own.begins + 60 * last)
+        - timetable.until(own.begins + 60 * first)
         for first, last in ((-15, 0), (0, 10), (10, 30))
     }
     # A cancelled flight is awaited like a late one, for half an hour.
     opens, closes = scheduled - 60 * notice, np.fmin(seconds(start_time(taxis.listed)), scheduled + 1800)
-    awaited = closes > opens
+    awaited, now = closes > opens, own.now
     features[f"{label}, awaited"] = Events(opens[awaited]).until(now) - Events(closes[awaited]).until(now)
     return features
 
 
 def _weather(own: Taxis, weather: pd.DataFrame) -> Features:
-    reports = weather_at(start_time(own.flights), weather).select_dtypes(["number", "bool", "boolean"])
+    reports = weather_at(pd.Series(stamps(own.now)), weather).select_dtypes(["number", "bool", "boolean"])
     features = {name: reports[name].to_numpy(float, na_value=np.nan) for name in reports}
     if "wind_direction_deg" in features:
         direction = np.radians(features.pop("wind_direction_deg"))
@@ -219,8 +288,3 @@ def _weather(own: Taxis, weather: pd.DataFrame) -> Features:
 
 def _known_delay(taxis: Taxis) -> NDArray:
     return np.clip(np.nan_to_num(taxis.delay), *DELAY_RANGE)
-
-
-def _shared_keys(first: Taxis, second: Taxis, column: str) -> list[NDArray]:
-    keys = key_codes(pd.concat([first.flights[column], second.flights[column]]))
-    return np.split(keys, [len(first.start)])

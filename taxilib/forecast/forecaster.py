@@ -1,7 +1,9 @@
-"""Taxi time forecast at the moment the taxi begins, with an interval and its reasons."""
+"""Taxi time forecast at any moment, with an interval and its reasons."""
 
 from collections.abc import Hashable, Sequence
-from typing import Self
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -10,37 +12,67 @@ from scipy.special import exprel
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
-from taxilib.errors import InputError
-from taxilib.features.state import STATE_FAMILIES, airport_state
-from taxilib.features.state_queue import TAXIING
+from taxilib.errors import InputError, Unsupported
+from taxilib.features.state import STATE_FAMILIES, check_inputs, read_state
+from taxilib.features.state_history import Memory
+from taxilib.features.state_moments import OUTLOOK, PROGRESS
+from taxilib.features.state_questions import (
+    MOMENTS,
+    instants,
+    kinds,
+    of_phase,
+    questions,
+    questions_at,
+    stamps,
+)
 from taxilib.features.state_taxis import Taxis
-from taxilib.forecast.calibration import WINDOW_SECONDS, margins
-from taxilib.forecast.median import RECENT_ERRORS, Line, MedianModel
-from taxilib.movements import Day, local_day, midnight
+from taxilib.forecast import saved
+from taxilib.forecast.calibration import margins, still_needed
+from taxilib.forecast.head import NOT_FOR, QUEUE, Head, held_out, practice, varying
+from taxilib.forecast.median import RECENT_ERRORS, Line, pick, with_errors
+from taxilib.forecast.past import (
+    OPPOSITE,
+    READ,
+    REPORTS,
+    Past,
+    carried,
+    conform,
+    inputs_held,
+    known_by,
+    since,
+    tidy,
+)
+from taxilib.movements import Day, end_time, local_day, local_time, midnight, seconds, start_time, taxied
 
-FEWEST_FLIGHTS = 400
-FAMILIES = (*STATE_FAMILIES, RECENT_ERRORS)
-QUEUE = ("Queue", TAXIING)
+# On fewer days than this it does worse than a look-up table.
+FEWEST_FLIGHTS, FEWEST_DAYS = 400, 4
+MOST_FLIGHTS = 120_000  # it learns from the latest so many, which bounds the time and memory of a fit
+FAMILIES = (*STATE_FAMILIES, RECENT_ERRORS, PROGRESS, OUTLOOK)
+ENDS = {"departure": "takeoff_time", "arrival": "in_block_time"}
 
 
 class TaxiForecaster(BaseEstimator):
-    """Forecasts taxi-out at off-block, or taxi-in at landing, from the state of the airport then.
+    """Forecasts taxi-out or taxi-in time from the state of the airport at the moment of asking.
 
-    Every method takes a whole movement table, both phases and the weeks before included, because
-    the state is read from the other flights. Nothing stamped after a flight began enters its inputs.
-    To score past days, give `fit` and `predict` the same date, so that the model too has seen nothing later.
+    Every method takes a whole movement table, both phases included, because the state is read from the
+    other flights. Nothing stamped after a moment enters its forecasts. A fitted forecaster carries what it
+    needs of the days it learned from, so the table need only hold the flights since.
 
     Args:
         phase: "departure" or "arrival".
         extra: Columns of your own to use. Each must be known by the time the taxi begins.
         random_state: Seed of the trees.
         n_trees: How many trees correct the straight-line fit; 0 for none.
-        without: Those of `FAMILIES` of inputs to leave out, such as "Queue", to see what they are worth.
+        without: Families of inputs to leave out, such as "Queue", to see what they are worth.
+        moments: The kinds of moment to learn, of "pushback", "taxiing" and "due". Each takes about as long
+            as another, and pushback (for arrivals, landing) is always learned.
+        early_runway: Whether a due flight's runway may be read. Final records can hold one that was
+            not known so early.
 
     Attributes:
         airport_: The airport it learned.
         until_: Epoch seconds; it learned from the flights that had finished before then.
-        columns_: The (family, input) pairs that varied among those flights, and so are used.
+        columns_: The (family, input) pairs of the state at pushback that varied, and so are used.
     """
 
     def __init__(
@@ -50,12 +82,16 @@ class TaxiForecaster(BaseEstimator):
         random_state: int = 0,
         n_trees: int = 200,
         without: Sequence[str] = (),
+        moments: Sequence[str] = MOMENTS,
+        early_runway: bool = True,
     ) -> None:
         self.phase = phase
         self.extra = extra
         self.random_state = random_state
         self.n_trees = n_trees
         self.without = without
+        self.moments = moments
+        self.early_runway = early_runway
 
     def fit(
         self, movements: pd.DataFrame, weather: pd.DataFrame | None = None, until: Day | None = None
@@ -63,46 +99,57 @@ class TaxiForecaster(BaseEstimator):
         """Learn from the flights that had finished before the local midnight that begins `until`, or all.
 
         Raises:
-            InputError: Fewer than 400 flights had finished by then, or a setting is wrong.
+            Unsupported: Those flights are fewer than 400, span under four days, or all took equally long.
+            InputError: A setting is wrong, or an `extra` column gives the taxi time away.
         """
-        for name in ("n_trees", "random_state"):
-            if not isinstance(value := getattr(self, name), int | np.integer) or value < 0:
-                raise InputError(f"{name} is a whole number, 0 or more, not {value!r}.")
-        if unknown := [name for name in self.without if name not in FAMILIES]:
-            raise InputError(f"No family of inputs is called {unknown[0]!r}. They are {', '.join(FAMILIES)}.")
-        state, taxis = airport_state(movements, weather, self.phase, self.extra)
-        train = np.flatnonzero(
-            taxis.end < (np.inf if until is None else midnight(movements, until).timestamp())
-        )
-        if len(train) < FEWEST_FLIGHTS:
-            raise InputError(
-                f"Too little history: {len(train)} {self.phase}s had finished taxiing"
-                f"{'' if until is None else f' before {until}'}, and the forecaster needs {FEWEST_FLIGHTS}. "
-                "Add earlier flights or choose a later date; four weeks or more work best."
+        self._check_settings()
+        table = self._history(movements, until)
+        self.airport_, flights = str(table["airport"].iloc[0]), of_phase(table, self.phase)
+        asked = {
+            kind: practice(flights, kind, True) for kind in MOMENTS if kind in ("pushback", *self.moments)
+        }
+        ended = flights.index[seconds(end_time(flights)) < self.until_]
+        asked = {kind: some[some.index.isin(ended, level="row")] for kind, some in asked.items()}
+        asked = {kind: some for kind, some in asked.items() if len(some) >= FEWEST_FLIGHTS}
+        memory = Memory(until=since(self.until_))
+        state, taxis, rows = self._read(table, weather, asked, list(asked), memory)
+        train, without = rows["pushback"], tuple(self.without)
+        self._last_start = float(taxis.start[train].max())
+        self._columns = varying(state, train, without + NOT_FOR["pushback"])
+
+        def line(rows: NDArray) -> Line | None:
+            return (
+                None
+                if RECENT_ERRORS in without
+                else Line(pick(state, rows, self._columns), taxis.log_taxi[rows])
             )
-        self.airport_ = movements["airport"].iloc[0]
-        self.until_, self._last_start = taxis.end[train].max() + 1e-3, taxis.start[train].max()
-        varies = [(seen := values.iloc[train]).min() < seen.max() for _, values in state.items()]
-        self.columns_ = state.columns[varies].drop(list(self.without), level=0, errors="ignore")
-        taxiing, state = state[QUEUE].to_numpy(copy=True), state[self.columns_]
 
-        def model(rows: NDArray, n_trees: int) -> MedianModel:
-            offsets = RECENT_ERRORS not in self.without
-            return MedianModel(state, taxis, rows, n_trees, offsets, self.random_state)
-
-        self._median = model(train, self.n_trees)
-        self._widest_margin = np.exp(np.quantile(taxis.log_taxi[train], 0.999))
-
-        # A model's errors on its own training flights are too small to calibrate on. The first intervals
-        # come from a quicker copy, and a line for the errors' size, that have not seen the last of them.
-        held = min(len(train) // 4, (taxis.start[train] >= self._last_start - WINDOW_SECONDS).sum())
-        pilot, late = model(train[:-held], self.n_trees // 4), train[-held:]
-        guesses = pilot.predict(pilot.inputs(state, taxis)[late])
-        inputs = self._median.inputs(state, taxis)[train]
-        misses = np.abs(taxis.log_taxi[train] - self._median.predict(inputs))[:-held]
-        self._spread, self._least_spread = Line(inputs[:-held], misses), max(misses.mean() / 4, 1e-3)
-        self._first_errors = self._errors(taxis, late, guesses, inputs[-held:], taxiing[late])
+        self._line = line(train)
+        inputs, sums = with_errors(state, taxis, self._line, self._columns), list(memory.kept)
+        unseen = with_errors(state, taxis, line(train[: -held_out(taxis.now[train])]), self._columns)
+        self._heads = {
+            kind: Head(kind, varying(inputs, rows[kind], without + NOT_FOR[kind])) for kind in rows
+        }
+        errors = {
+            kind: head.fit(inputs, unseen, taxis, rows[kind], self.n_trees, self.random_state)
+            for kind, head in self._heads.items()
+        }
+        weather = weather if "Weather" in self.columns_.unique("Family") else None
+        read = [name for name in (*READ, *self.extra) if name in table] + [OPPOSITE, REPORTS]
+        lately = table[seconds(start_time(table)) > self.until_ - 14 * 86400]
+        lately = lately[seconds(start_time(lately)) < self.until_]
+        quiet = np.diff(taxis.start[train][taxis.start[train] > self.until_ - 14 * 86400]).max(initial=0)
+        shares = inputs_held(lately, weather, self.phase, read)
+        self._past = Past(
+            self.until_, sums, *carried(table, weather, self.until_), errors, shares, 1.5 * quiet + 3600
+        )
+        self._caught_up: tuple | None = None
         return self
+
+    @property
+    def columns_(self) -> pd.MultiIndex:
+        """The inputs of state that are used at pushback."""
+        return pd.MultiIndex.from_tuples(map(tuple, self._columns), names=["Family", "Input"])
 
     def predict(
         self, movements: pd.DataFrame, weather: pd.DataFrame | None = None, start: Day | None = None
@@ -110,48 +157,107 @@ class TaxiForecaster(BaseEstimator):
         """Return `p10`, `p50` and `p90` in minutes, and `taxiing`, the number of others then under way.
 
         There is a row for each flight that began to taxi on or after the local day `start`, finished or
-        not; by default, for each that was not learned from. The interval is recalibrated every midnight.
+        not, as of that moment; by default, for each that was not learned from.
 
         Raises:
-            InputError: `start` falls among the days learned from, or the data is not of the kind learned.
+            InputError: `start` falls among the days learned from, or history or a learned input is missing.
         """
-        inputs, taxis, taxiing = self._inputs(movements, weather)
-        new = np.flatnonzero(~(taxis.end < self.until_))
-        first = -np.inf if start is None else midnight(movements, start).timestamp()
-        if start is not None and first <= self._last_start:
+        check_is_fitted(self)
+        if start is not None and midnight(movements, start).timestamp() <= self._last_start:
             raise InputError(
                 f"The forecaster has learned from flights on or after {start}, so it cannot forecast them. "
-                f"Fit it with until='{start}', or start later."
+                f'Fit it with `until="{start}"`, or start later.'
             )
-        flights, inputs, taxiing = taxis.flights.take(new), inputs[new], taxiing[new]
-        median = self._median.predict(inputs)
-        errors = pd.concat([self._first_errors, self._errors(taxis, new, median, inputs, taxiing)])
-        codes, days = pd.factorize(local_day(flights))
-        midnights = np.array([midnight(flights, day).timestamp() for day in days])[codes]
-        low, high = margins(errors, np.maximum(midnights, self.until_)).T
-        forecasts = {
-            "p10": np.exp(median + low),
-            "p50": np.exp(median),
-            # In a storm a margin in log time can come to most of a day.
-            "p90": np.minimum(np.exp(median + high), np.exp(median) + self._widest_margin),
-            "taxiing": taxiing.astype(int),
-        }
-        return pd.DataFrame(forecasts, flights.index)[taxis.start[new] >= first]
+        table = movements.reset_index(drop=True)
+        new = ~(seconds(end_time(table)) < self._past.until) & (
+            seconds(start_time(table)) >= since(self._past.until)
+        )
+        asked = questions(table[new], "pushback", self.phase, start)
+        forecasts = self._answer(table, weather, asked, self._past)
+        return forecasts.set_axis(movements.index[asked.index.get_level_values("row")])
+
+    def predict_at(
+        self, movements: pd.DataFrame, weather: pd.DataFrame | None = None, *, at: Any, ahead: float = 30
+    ) -> pd.DataFrame:
+        """Return a row for each flight that is taxiing at a moment, or is due within `ahead` minutes of it.
+
+        A due flight is taken to push back at its `target_time`, or else on schedule, or at the moment if
+        that has passed: this forecasts the taxi and not the delay at the gate.
+
+        Args:
+            movements: The flights since those learned from. Whatever happened after a moment is ignored.
+            weather: Reports, if it learned with them.
+            at: One moment or many, or "now". A time with no offset is the airport's.
+            ahead: Minutes.
+
+        Returns:
+            Indexed by (moment in UTC, the flight's row label): `status` ("taxiing" or "due"), `p10`, `p50`
+            and `p90` for the whole taxi in minutes, and `takeoff_time` (of an arrival, `in_block_time`).
+
+        Raises:
+            InputError: A moment falls among the days learned from, or history or a learned input is missing.
+        """
+        check_is_fitted(self)
+        moments = instants(movements, at)
+        self._refuse_learned(moments)
+        asked = questions_at(movements, stamps(moments), ahead, self.phase)
+        forecasts = self.predict_for(movements, weather, asked)
+        ends = asked["begins"] + pd.to_timedelta(np.ceil(60 * forecasts["p50"]), unit="s")
+        return asked[["status"]].assign(**forecasts[["p10", "p50", "p90"]], **{ENDS[self.phase]: ends})
+
+    def predict_for(
+        self, movements: pd.DataFrame, weather: pd.DataFrame | None, asked: pd.DataFrame
+    ) -> pd.DataFrame:
+        """Return the columns of `predict` for `asked`, which are rows of `questions`, under their index."""
+        check_is_fitted(self)
+        moments = asked.index.get_level_values("moment")
+        self._refuse_learned(seconds(moments.to_series()))
+        rows = movements.index.get_indexer(asked.index.get_level_values("row"))
+        placed = asked.set_axis(pd.MultiIndex.from_arrays([moments, rows], names=asked.index.names))
+        past = self._catch_up(movements, weather, moments.min()) if len(asked) else self._past
+        return self._answer(movements, weather, placed, past).set_axis(asked.index)
+
+    def update(
+        self, movements: pd.DataFrame, weather: pd.DataFrame | None = None, until: Day | None = None
+    ) -> Self:
+        """Carry the past forward through the flights finished before `until`, or all, and learn nothing.
+
+        Later forecasts are unchanged, but need only the flights from then on.
+        """
+        check_is_fitted(self)
+        self._past, self._caught_up = self._advanced(movements, weather, until), None
+        return self
+
+    def save(self, path: str | Path) -> None:
+        """Write the fitted forecaster to one file, which holds its last day's flights."""
+        check_is_fitted(self)
+        lists = {name: list(getattr(self, name)) for name in ("extra", "without", "moments")}
+        saved.write(vars(self) | lists | {"_caught_up": None}, Path(path))
+
+    @classmethod
+    def load(cls, path: str | Path) -> Self:
+        """Return the forecaster that `save` wrote. Nothing in the file is run.
+
+        Raises:
+            InputError: The file is missing, damaged, or from a version with another format.
+        """
+        vars(forecaster := cls()).update(saved.read(Path(path)))
+        return forecaster
 
     def contributions(
         self, movements: pd.DataFrame, weather: pd.DataFrame | None = None, *, flights: Sequence[Hashable]
     ) -> pd.DataFrame:
-        """Return the minutes by which each input moved the median of `flights`, given as row labels.
+        """Return the minutes by which each input moved the median of `flights` (row labels) at pushback.
 
         Columns are (family, input), led by the time of an average flight, and a row sums to `p50`. An
         input's part is its straight-line term plus XGBoost's own (TreeSHAP) contribution. These add up
         in log time, and the difference in minutes is shared among them in proportion.
         """
-        inputs, taxis, _ = self._inputs(movements, weather)
-        rows = self._rows(taxis, flights)
-        average, parts = self._median.contributions(inputs[rows])
+        state, _, rows = self._at_pushback(movements, weather, flights, whole=False)
+        head = self._heads["pushback"]
+        average, parts = head.median.contributions(pick(state, rows, head.columns))
         minutes = parts * np.exp(average) * exprel(parts.sum(axis=1, keepdims=True))
-        table = pd.DataFrame(minutes, taxis.flights.index[rows], self._median.columns)
+        table = pd.DataFrame(minutes, list(flights), pd.MultiIndex.from_tuples(map(tuple, head.columns)))
         table.insert(0, ("Average flight", "taxi time"), np.exp(average))
         return table.rename_axis(columns=["Family", "Input"])
 
@@ -163,41 +269,201 @@ class TaxiForecaster(BaseEstimator):
         They are rows of `movements`, with `taxiing` and `distance` added. The distance sums the
         differences in every input, each weighted by its straight-line effect on log taxi time.
         """
-        inputs, taxis, taxiing = self._inputs(movements, weather)
-        (row,) = self._rows(taxis, [flight])
-        past = np.flatnonzero(taxis.end < taxis.start[row])
-        terms = self._median.line.terms
-        distance = np.abs(terms(inputs[past]) - terms(inputs[[row]])).sum(axis=1)
+        state, taxis, row = self._at_pushback(movements, weather, [flight], whole=True)
+        past, head = np.flatnonzero(taxis.end < taxis.start[row]), self._heads["pushback"]
+        terms = head.median.line.terms(pick(state, np.append(past, row), head.columns))
+        distance = np.abs(terms[:-1] - terms[-1]).sum(axis=1)
         nearest = np.argsort(distance, kind="stable")[:n]
-        rows = past[nearest]
-        return taxis.flights.take(rows).assign(taxiing=taxiing[rows].astype(int), distance=distance[nearest])
+        queue = state[QUEUE].to_numpy(int)[past[nearest]]
+        return movements.take(taxis.flights.index[past[nearest]]).assign(
+            taxiing=queue, distance=distance[nearest]
+        )
 
-    def _inputs(
-        self, movements: pd.DataFrame, weather: pd.DataFrame | None
-    ) -> tuple[NDArray, Taxis, NDArray]:
-        check_is_fitted(self)
+    def _check_settings(self) -> None:
+        for name in ("n_trees", "random_state"):
+            value = getattr(self, name)
+            if isinstance(value, bool) or not isinstance(value, int | np.integer) or not 0 <= value < 2**32:
+                raise InputError(f"{name} is a whole number, 0 or more, not {value!r}.")
+        for name, allowed in (("extra", None), ("without", FAMILIES), ("moments", MOMENTS)):
+            if not pd.api.types.is_list_like(given := getattr(self, name)):
+                raise InputError(f"{name} is a list of names, not {given!r}.")
+            if allowed and (unknown := [item for item in given if item not in allowed]):
+                raise InputError(f"{name} cannot name {unknown[0]!r}. It may name: {', '.join(allowed)}.")
+        if not isinstance(self.early_runway, bool):
+            raise InputError(f"early_runway is true or false, not {self.early_runway!r}.")
+        if set(STATE_FAMILIES[:-2]) <= set(self.without):
+            raise InputError("without leaves no family of inputs that every airport has.")
+
+    def _history(self, movements: pd.DataFrame, until: Day | None) -> pd.DataFrame:
+        """Return the part of the table that a fit reads, and set `until_`."""
+        done = taxied(movements, self.phase)
+        done = done if until is None or done.empty else done[end_time(done) < midnight(movements, until)]
+        days = local_day(done).nunique()
+        if len(done) < FEWEST_FLIGHTS or days < FEWEST_DAYS:
+            raise Unsupported(
+                f"Too little history: {len(done)} {self.phase}s on {days} day{'s' * (days != 1)} had "
+                f"finished taxiing{'' if until is None else f' before {until}'}, and the forecaster needs "
+                f"{FEWEST_FLIGHTS} on {FEWEST_DAYS} days. Add earlier flights or choose a later date; "
+                "four weeks or more work best."
+            )
+        if done["taxi_minutes"].nunique() == 1:
+            raise Unsupported(
+                f"Every {self.phase} took the same time to taxi, so there is nothing to forecast."
+            )
+        check_inputs(done, self.phase, self.extra)
+        self.until_ = float(seconds(end_time(done)).max() + 1e-3)
+        table = known_by(tidy(movements, self.extra), self.until_)
+        if len(done) > MOST_FLIGHTS:
+            table = table[local_time(table) >= start_time(done).nlargest(MOST_FLIGHTS).min()]
+        return table
+
+    def _read(
+        self,
+        table: pd.DataFrame,
+        weather: pd.DataFrame | None,
+        asked: dict[str, pd.DataFrame],
+        moments: list[str],
+        memory: Memory,
+    ) -> tuple[pd.DataFrame, Taxis, dict[str, NDArray]]:
+        """Return the state, and its rows that answer each set of questions."""
+        together = pd.concat([some.assign(hidden=some.get("hidden", 0)) for some in asked.values()])
+        if not self.early_runway:
+            together["hidden"] = np.maximum(together["hidden"], together["status"] == "due")
+        state, taxis = read_state(table, weather, self.phase, self.extra, together, moments, memory)
+        ends = np.cumsum([len(some) for some in asked.values()])
+        return state, taxis, dict(zip(asked, np.split(taxis.places, ends[:-1]), strict=True))
+
+    def _pass(
+        self,
+        table: pd.DataFrame,
+        weather: pd.DataFrame | None,
+        asked: dict[str, pd.DataFrame],
+        memory: Memory,
+    ) -> tuple[pd.DataFrame, Taxis, dict[str, NDArray]]:
+        state, taxis, rows = self._read(table, weather, asked, list(self._heads), memory)
+        return with_errors(state, taxis, self._line, self._columns), taxis, rows
+
+    def _resume(
+        self,
+        movements: pd.DataFrame,
+        weather: pd.DataFrame | None,
+        past: Past,
+        first: float,
+        last: float,
+        horizon: float,
+    ) -> tuple[pd.DataFrame, pd.DataFrame | None]:
+        """Return the flights and weather that continue `past`, for forecasts from `first` to `last`."""
         if others := set(movements["airport"].unique()) - {self.airport_}:
             raise InputError(f"The forecaster learned {self.airport_}, not {min(others)}. Fit one for each.")
-        if weather is None and "Weather" in self.columns_.unique("Family"):
-            raise InputError("The forecaster learned with weather reports. Pass them here too.")
-        state, taxis = airport_state(movements, weather, self.phase, self.extra)
-        used = state.reindex(columns=self.columns_).astype(np.float32)
-        return self._median.inputs(used, taxis), taxis, state[QUEUE].to_numpy()
+        table = known_by(tidy(movements, self.extra), horizon)
+        past.check(table, weather, self.phase, first, last)
+        return past.join(table, weather)
 
-    def _errors(
-        self, taxis: Taxis, rows: NDArray, median: NDArray, inputs: NDArray, taxiing: NDArray
+    def _checks(self, table: pd.DataFrame, kind: str, past: Past, until: float) -> pd.DataFrame:
+        """Return the practice questions whose answers came between the end of `past` and `until`."""
+        flights = of_phase(table, self.phase)
+        ends = seconds(end_time(flights))
+        asked = practice(flights[(ends >= past.until) & (ends < until)], kind, False)
+        return asked[seconds(asked.index.get_level_values("moment").to_series()) >= since(past.until)]
+
+    def _answer(
+        self, movements: pd.DataFrame, weather: pd.DataFrame | None, asked: pd.DataFrame, past: Past
     ) -> pd.DataFrame:
-        columns = {
-            "start": taxis.start[rows],
-            "end": taxis.end[rows],
-            "error": taxis.log_taxi[rows] - median,
-            "size": np.maximum(self._spread.predict(inputs), self._least_spread),
-            "taxiing": taxiing,
-        }
-        return pd.DataFrame(columns)
+        """Return the forecasts for `asked`, whose rows are positions in `movements`."""
+        kind, now = kinds(asked).to_numpy(), seconds(asked.index.get_level_values("moment").to_series())
+        if unlearned := set(kind) - set(self._heads):
+            raise Unsupported(
+                f"The forecaster has not learned flights that are {min(unlearned)}. It needs "
+                f"{FEWEST_FLIGHTS} to learn from, with a schedule if they are due, and that kind among its `moments`."
+            )
+        answers = np.zeros((len(asked), 4))
+        if len(asked):
+            table, weather = self._resume(
+                movements, weather, past, now.min(), now.max(), asked["begins"].max().timestamp()
+            )
+            checks = {name: self._checks(table, name, past, now.max()) for name in set(kind)}
+            state, taxis, rows = self._pass(table, weather, checks | {"asked": asked}, past.memory())
+            answers[:, 3] = state[QUEUE].to_numpy()[rows["asked"]]
+            # The interval is recalibrated every midnight.
+            codes, days = pd.factorize(local_time(table, pd.Series(stamps(now))).dt.date)
+            calibrated = np.array([max(midnight(table, day).timestamp(), self.until_) for day in days])[codes]
+            for name in checks:
+                head, wanted = self._heads[name], kind == name
+                made = head.forecasts(state, taxis, rows["asked"][wanted]).assign(end=np.nan)
+                errors = pd.concat([past.errors[name], head.forecasts(state, taxis, rows[name]), made])
+                low, high = margins(errors, calibrated[wanted]).T
+                left = np.exp(made["median"].to_numpy())
+                # In a storm a margin in log time can come to most of a day.
+                ends = [left * np.exp(low), left, np.minimum(left * np.exp(high), left + head.widest_margin)]
+                answers[wanted, :3] = np.transpose(ends + asked["spent"].to_numpy()[wanted])
+        return pd.DataFrame(answers, columns=["p10", "p50", "p90", "taxiing"]).astype({"taxiing": int})
 
-    def _rows(self, taxis: Taxis, flights: Sequence[Hashable]) -> NDArray:
-        rows = taxis.flights.index.get_indexer(flights)
-        if len(rows) == 0 or (rows < 0).any():
+    def _advanced(self, movements: pd.DataFrame, weather: pd.DataFrame | None, day: Day | None) -> Past:
+        past, ends = self._past, seconds(end_time(movements[movements["phase"] == self.phase]))
+        ends = ends[ends < (np.inf if day is None else midnight(movements, day).timestamp())]
+        if (until := float(np.max(ends + 1e-3, initial=past.until))) <= past.until:
+            return past
+        table, weather = self._resume(movements, weather, past, until, until, until)
+        checks, memory = (
+            {kind: self._checks(table, kind, past, until) for kind in self._heads},
+            past.memory(until),
+        )
+        state, taxis, rows = self._pass(table, weather, checks, memory)
+        errors = {
+            kind: still_needed(
+                pd.concat([past.errors[kind], head.forecasts(state, taxis, rows[kind])]), until
+            )
+            for kind, head in self._heads.items()
+        }
+        flights, weather = carried(table, weather, until)
+        return replace(past, until=until, sums=memory.kept, flights=flights, weather=weather, errors=errors)
+
+    def _catch_up(self, movements: pd.DataFrame, weather: pd.DataFrame | None, first: pd.Timestamp) -> Past:
+        """Return the past carried on to the day before `first`, and keep it while its flights stand."""
+        day = first - pd.Timedelta(days=1)
+        if (cut := midnight(movements, day.date()).timestamp()) < self._past.until + 86400:
+            return self._past
+        start = seconds(start_time(movements))
+        seen = [movements[(start >= since(self._past.until)) & (start < cut)].reset_index(drop=True)]
+        seen += [] if weather is None else [weather[seconds(weather["time"]) < cut]]
+        kept = self._caught_up
+        if not (
+            kept
+            and kept[0] == cut
+            and len(kept[1]) == len(seen)
+            and all(map(pd.DataFrame.equals, kept[1], seen))
+        ):
+            self._caught_up = kept = cut, seen, self._advanced(movements, weather, day.date())
+        return kept[2]
+
+    def _refuse_learned(self, moments: NDArray) -> None:
+        if (moments < self._past.until - 0.01).any():
+            (known,) = local_time(self._past.flights, pd.Series(stamps(np.array([self._past.until]))))
+            raise InputError(
+                f"The forecaster has learned from flights up to {known:%F %T}, so it cannot forecast "
+                "from an earlier moment. Ask about a later one, or train it with an earlier `until`."
+            )
+
+    def _at_pushback(
+        self, movements: pd.DataFrame, weather: pd.DataFrame | None, flights: Sequence[Hashable], whole: bool
+    ) -> tuple[pd.DataFrame, Taxis, NDArray]:
+        """Return the inputs and the rows of `flights`, read from the past carried or the `whole` table."""
+        check_is_fitted(self)
+        rows, start = movements.index.get_indexer(flights), seconds(start_time(movements))
+        if (
+            len(rows) == 0
+            or (rows < 0).any()
+            or not (movements["phase"].iloc[rows].eq(self.phase) & (start[rows] > 0)).all()
+        ):
             raise InputError(f"Name flights by their row labels; each must be a {self.phase} that has begun.")
-        return rows
+        first, last, memory = start[rows].min(), start[rows].max(), self._past.memory()
+        table, reports = self._resume(movements, weather, self._past, first, last, last)
+        if whole or first < memory.since:
+            table, reports = conform(known_by(tidy(movements, self.extra), last), self._past.flights), weather
+            memory = Memory()
+        state, taxis = read_state(table, reports, self.phase, self.extra, None, list(self._heads), memory)
+        return (
+            with_errors(state, taxis, self._line, self._columns),
+            taxis,
+            taxis.flights.index.get_indexer(rows),
+        )

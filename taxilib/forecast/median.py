@@ -4,14 +4,16 @@ import numpy as np
 import pandas as pd
 import xgboost as xgb
 from numpy.typing import NDArray
-from sklearn.utils import gen_batches
+from sklearn.linear_model import Ridge
+from sklearn.preprocessing import StandardScaler
 
 from taxilib.features.state_history import DAY, HOUR
+from taxilib.features.state_moments import PROGRESS, against_forecast
 from taxilib.features.state_taxis import Taxis
 
 # Errors in log time count squared below this and absolutely above it (the pseudo-Huber loss).
 HUBER = 0.2
-BATCH = 10_000  # rows a line handles at once, which bounds its memory
+BATCH = 10_000  # rows that a line forecasts at once
 BINS = 32
 TREES = {
     "max_depth": 6,
@@ -61,15 +63,6 @@ def boost(inputs: NDArray, target: NDArray, weights: NDArray, n_trees: int, seed
     return xgb.train(settings, matrix, n_trees, obj=objective)
 
 
-def _moments(inputs: NDArray) -> NDArray:
-    """Return each column's mean and standard deviation (never quite 0), leaving out its gaps."""
-    batches = np.array_split(inputs, len(inputs) // BATCH + 1)
-    counts = np.maximum(sum((~np.isnan(batch)).sum(axis=0) for batch in batches), 1)
-    mean = sum(np.nansum(batch, axis=0, dtype=float) for batch in batches) / counts
-    variance = sum(np.nansum((batch - mean) ** 2, axis=0) for batch in batches) / counts
-    return np.array([mean, np.sqrt(variance) + 1e-6], np.float32)
-
-
 class Line:
     """Ridge regression under the pseudo-Huber loss. It never extrapolates, and a gap counts as average."""
 
@@ -77,19 +70,15 @@ class Line:
 
     def __init__(self, inputs: NDArray, target: NDArray) -> None:
         self.low, self.high = np.nan_to_num([np.fmin.reduce(inputs), np.fmax.reduce(inputs)])
-        self.mean, self.scale = _moments(inputs)
-        penalty = np.diag(np.r_[np.full(inputs.shape[1], self.PENALTY), 0])
-        weights = np.ones(len(target))
+        with np.errstate(invalid="ignore"):  # a column may be all gaps
+            scaler = StandardScaler().fit(inputs)
+        self.mean = np.nan_to_num(scaler.mean_).astype(np.float32)
+        self.scale = (np.sqrt(np.nan_to_num(scaler.var_)) + 1e-6).astype(np.float32)
+        design, weights = self._standard(inputs).astype(float), np.ones(len(target))
         for _ in range(3):
-            squares, products = np.zeros_like(penalty), np.zeros(len(penalty))
-            for rows in gen_batches(len(inputs), BATCH):
-                design = np.column_stack([self._standard(inputs[rows]), np.ones(rows.stop - rows.start)])
-                products += (weights[rows] * target[rows]) @ design
-                design *= np.sqrt(weights[rows])[:, None]
-                squares += design.T @ design
-            solution = np.linalg.solve(squares + penalty, products)
-            self.slopes, self.intercept = solution[:-1], solution[-1]
-            weights = huber_weights(self.predict(inputs) - target)
+            ridge = Ridge(self.PENALTY, solver="cholesky").fit(design, target, weights)
+            self.slopes, self.intercept = ridge.coef_, float(ridge.intercept_)
+            weights = huber_weights(design @ self.slopes + self.intercept - target)
 
     def terms(self, inputs: NDArray) -> NDArray:
         """Return what each input adds to the intercept."""
@@ -98,39 +87,27 @@ class Line:
     def predict(self, inputs: NDArray) -> NDArray:
         """Return the fitted value of each row."""
         batches = np.array_split(inputs, len(inputs) // BATCH + 1)
-        return self.intercept + np.concatenate([self.terms(batch).sum(axis=1) for batch in batches])
+        return self.intercept + np.concatenate([self._standard(batch) @ self.slopes for batch in batches])
 
     def _standard(self, inputs: NDArray) -> NDArray:
         standard = np.clip((np.clip(inputs, self.low, self.high) - self.mean) / self.scale, -8, 8)
         return np.where(np.isnan(standard), 0, standard)
 
 
-class MedianModel:
-    """Learns from the rows `train` of `state`; each is a flight of `taxis` that has finished."""
+class Median:
+    """A line and trees for `target`, the log of some minutes; `ages` says how many days old each row is."""
 
-    def __init__(
-        self, state: pd.DataFrame, taxis: Taxis, train: NDArray, n_trees: int, offsets: bool, seed: int
-    ) -> None:
-        target = taxis.log_taxi[train]
-        self.first_line = Line(state.to_numpy()[train], target) if offsets else None
-        extended = self._extend(state, taxis)
-        self.columns = extended.columns
-        inputs = extended.to_numpy()[train]
+    def __init__(self, inputs: NDArray, target: NDArray, ages: NDArray, n_trees: int, seed: int) -> None:
         self.line = Line(inputs, target)
         guess = self.line.predict(inputs)
         # An error in log time costs more minutes on a long taxi, and recent days resemble tomorrow most.
-        age = (taxis.start[train].max() - taxis.start[train]) / (60 * DAY)
-        weights = np.exp(guess / 2) * np.exp2(-age / HALF_LIFE_DAYS)
+        weights = np.exp(guess / 2) * np.exp2(-ages / HALF_LIFE_DAYS)
         self.trees = (
             boost(inputs, target - guess, weights / weights.mean(), n_trees, seed) if n_trees else None
         )
 
-    def inputs(self, state: pd.DataFrame, taxis: Taxis) -> NDArray:
-        """Return each flight's state, followed by the first line's recent errors on flights like it."""
-        return self._extend(state, taxis).reindex(columns=self.columns).to_numpy(np.float32)
-
     def predict(self, inputs: NDArray) -> NDArray:
-        """Return the log of the median taxi time in minutes."""
+        """Return the log of the median, in minutes."""
         return self.line.predict(inputs) + (self.trees.inplace_predict(inputs) if self.trees else 0)
 
     def contributions(self, inputs: NDArray) -> tuple[float, NDArray]:
@@ -140,9 +117,24 @@ class MedianModel:
         shares = self.trees.predict(xgb.DMatrix(inputs, nthread=1), pred_contribs=True)
         return self.line.intercept + shares[0, -1], self.line.terms(inputs) + shares[:, :-1]
 
-    def _extend(self, state: pd.DataFrame, taxis: Taxis) -> pd.DataFrame:
-        if self.first_line is None:
-            return state
-        errors = np.clip(taxis.log_taxi - self.first_line.predict(state.to_numpy()), -0.5, 0.5)
-        levels = {(RECENT_ERRORS, name): v for name, v in taxis.levels("error", errors, OFFSETS).items()}
-        return pd.concat([state, pd.DataFrame(levels, state.index, dtype=np.float32)], axis=1)
+
+def pick(state: pd.DataFrame, rows: NDArray, columns: list[tuple[str, str]]) -> NDArray:
+    """Return some rows and columns of the state as an array."""
+    values, numbers = state.to_numpy(), {label: place for place, label in enumerate(state.columns)}
+    places = [numbers[tuple(label)] for label in columns]
+    return np.array([values[:, place][rows] for place in places]).T
+
+
+def with_errors(state: pd.DataFrame, taxis: Taxis, line: Line | None, columns: list) -> pd.DataFrame:
+    """Return the state and the recent errors, on like flights, of a `line` fitted to its `columns`."""
+    if line is None:
+        return state
+    guess = np.full(len(state), np.nan)
+    guess[: taxis.begun] = line.predict(pick(state, np.arange(taxis.begun), columns))
+    guess = taxis.pin(guess)
+    errors = np.clip(taxis.log_taxi - guess, -0.5, 0.5)
+    levels = {(RECENT_ERRORS, name): v for name, v in taxis.levels("error", errors, OFFSETS).items()}
+    if PROGRESS in state.columns.unique("Family"):
+        levels |= {(PROGRESS, name): v for name, v in against_forecast(taxis, guess).items()}
+    values = np.vstack([state.to_numpy().T, *levels.values()], dtype=np.float32)
+    return pd.DataFrame(values.T, columns=state.columns.append(pd.MultiIndex.from_tuples(levels)), copy=False)

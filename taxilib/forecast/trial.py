@@ -1,16 +1,19 @@
-"""Learn before a date, forecast from it on, and set the result beside the look-up table."""
+"""Learn before a date and forecast from it on: the back-test, and the work of the commands."""
 
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
-from taxilib.errors import InputError
+from taxilib.errors import InputError, Unsupported
 from taxilib.evaluation.metrics import score
+from taxilib.features.state_questions import instants, questions_at, stamps
 from taxilib.forecast.forecaster import TaxiForecaster
 from taxilib.forecast.lookup import LookupTable
 from taxilib.movements import Day, end_time, local_day, local_time, midnight, start_time, taxied
 
+SETTINGS = ("n_trees", "random_state", "early_runway")
 # For each phase: the column of the taxi's start, and the name of its forecast end.
 TIME_COLUMNS = {"departure": ("block_time", "takeoff_time"), "arrival": ("runway_time", "in_block_time")}
 
@@ -39,13 +42,13 @@ def backtest(
     Raises:
         InputError: There is too little history before `date`, or no flight from it on.
     """
-    forecaster = TaxiForecaster(**forecaster_params)
+    forecaster = TaxiForecaster(**{"moments": ["pushback"]} | forecaster_params)
     phase = forecaster.phase
     starts = start_time(movements)[movements["phase"] == phase].dropna()
     if starts.empty and phase in TIME_COLUMNS:
-        raise InputError(
+        raise Unsupported(
             f"Nothing to forecast: the flights hold no {phase} that began to taxi. "
-            f"Add a file of {phase}s, or choose the other phase (--phase)."
+            f"Add a file of {phase}s, or choose the other `phase`."
         )
     if len(starts) and starts.max() < midnight(movements, date):
         days = local_day(movements.loc[starts.index])
@@ -72,7 +75,8 @@ def forecast_from(
     weather: pd.DataFrame | None = None,
     phase: str = "departure",
     extra: Sequence[str] = (),
-    **forecaster_params: Any,
+    /,
+    **settings: Any,
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Return a forecast for each flight from the local day `date` on, and a summary of the errors.
 
@@ -85,10 +89,7 @@ def forecast_from(
     Raises:
         InputError: A setting is unknown, there is too little history, or no flight from `date` on.
     """
-    settings = ("n_trees", "random_state")
-    if unknown := sorted(forecaster_params.keys() - set(settings)):
-        raise InputError(f"The forecaster has no setting {unknown[0]!r}. It has {', '.join(settings)}.")
-    forecasts = backtest(movements, weather, date, phase=phase, extra=tuple(extra), **forecaster_params)
+    forecasts = backtest(movements, weather, date, phase=phase, extra=tuple(extra), **_checked(settings))
     flights = movements.loc[forecasts.index]
     begins, ends = TIME_COLUMNS[phase]
     rows = flights.reindex(columns=["flight"])
@@ -99,6 +100,57 @@ def forecast_from(
     rows["lookup_minutes"] = forecasts["lookup"].round(2)
     rows["taxi_minutes"] = forecasts["taxi_minutes"].round(2)
     return rows, _summary(forecasts.dropna(subset="taxi_minutes"))
+
+
+def train(
+    movements: pd.DataFrame,
+    until: Day | None = None,
+    weather: pd.DataFrame | None = None,
+    phase: str = "departure",
+    extra: Sequence[str] = (),
+    /,
+    **settings: Any,
+) -> TaxiForecaster:
+    """Return a forecaster of every kind of moment, fitted to the flights before the local day `until`."""
+    return TaxiForecaster(phase, tuple(extra), **_checked(settings)).fit(movements, weather, until)
+
+
+def forecast_at(
+    movements: pd.DataFrame,
+    at: Any,
+    weather: pd.DataFrame | None = None,
+    phase: str = "departure",
+    extra: Sequence[str] = (),
+    model: TaxiForecaster | None = None,
+    ahead: float = 30,
+    /,
+    **settings: Any,
+) -> pd.DataFrame:
+    """Return the rows of `TaxiForecaster.predict_at`, led by `moment` and `flight`, in the airport's zone.
+
+    With no `model`, one is first fitted to the days before that of the first moment.
+    """
+    moments = pd.Series(stamps(instants(movements, at)))
+    questions_at(movements.head(0), [], ahead, phase)  # a bad setting should not wait for a fit
+    if model is None:
+        model = train(
+            movements, local_time(movements, moments).min().date(), weather, phase, extra, **settings
+        )
+    elif settings:
+        raise InputError(f"A saved model's {min(settings)} was set when it was trained. Train it again.")
+    rows = model.predict_at(movements, weather, at=moments, ahead=ahead).reset_index()
+    rows.insert(1, "flight", movements.reindex(rows.pop("row"), columns=["flight"])["flight"].array)
+    for name in ("moment", TIME_COLUMNS[model.phase][1]):
+        rows[name] = local_time(movements, rows[name])
+    # Rounded up, so that no end falls before the moment.
+    return rows.assign(**np.ceil(100 * rows[["p10", "p50", "p90"]]) / 100)
+
+
+def _checked(settings: dict[str, Any]) -> dict[str, Any]:
+    for name in sorted(settings.keys() - set(SETTINGS)):
+        way = f"Give it as `{name}`." if name in ("phase", "extra") else f"It has {', '.join(SETTINGS)}."
+        raise InputError(f"The forecaster has no setting {name!r} among its parameters. {way}")
+    return settings
 
 
 def _summary(finished: pd.DataFrame) -> pd.DataFrame:

@@ -1,0 +1,157 @@
+"""What a forecaster carries of the past, and whether the flights it is given join on to that."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from taxilib.errors import InputError
+from taxilib.features.state_history import Memory
+from taxilib.features.state_questions import LONGEST, OVERDUE_SECONDS, lapses, planned, stamps, times
+from taxilib.features.weather import STALE_AFTER, weather_at
+from taxilib.movements import COLUMNS, REQUIRED, local_time, seconds, start_time
+
+READ = (
+    *("flight", "scheduled_time", "target_time", "airline", "other_airport", "registration"),
+    *("aircraft_type", "stand", "apron", "runway", "flow_control"),
+)
+WARM_UP_DAYS = 14  # after a gap, this much history stands in for what was missed
+
+
+def tidy(movements: pd.DataFrame, extra: Sequence[str]) -> pd.DataFrame:
+    """Return the columns that the state reads, with rows labelled by position."""
+    names = [name for name in dict.fromkeys([*REQUIRED, "taxi_minutes", *READ, *extra]) if name in movements]
+    table = movements[names].reset_index(drop=True)
+    own = [name for name in extra if name in table and name not in COLUMNS]
+    return table.astype(
+        {name: float if pd.api.types.is_numeric_dtype(table[name]) else "str" for name in own}
+    )
+
+
+def known_by(movements: pd.DataFrame, moment: float) -> pd.DataFrame:
+    """Return the rows that had begun by `moment`, or are planned soon enough to bear on a flight then."""
+    plan = np.fmin(times(movements, "scheduled_time"), times(movements, "target_time"))
+    return movements[(seconds(start_time(movements)) <= moment) | (plan <= moment + OVERDUE_SECONDS)]
+
+
+@dataclass
+class Past:
+    """The airport up to the instant `until`: running sums to 12 hours before it, and the flights since.
+
+    Attributes:
+        errors: The last weeks' errors at each kind of moment, on which the interval is calibrated.
+        shares: For each input learned, how often a flight had it.
+        quiet: The longest time in which no flight began to taxi, in seconds.
+    """
+
+    until: float
+    sums: list[NDArray]
+    flights: pd.DataFrame
+    weather: pd.DataFrame | None
+    errors: dict[str, pd.DataFrame]
+    shares: dict[str, float] = field(default_factory=dict)
+    quiet: float = 0.0
+
+    def memory(self, until: float | None = None) -> Memory:
+        """Return the sums for a pass over `join`'s flights, which leaves those for a past up to `until`."""
+        return Memory(self.sums, since(self.until), -np.inf if until is None else since(until))
+
+    def join(
+        self, movements: pd.DataFrame, weather: pd.DataFrame | None
+    ) -> tuple[pd.DataFrame, pd.DataFrame | None]:
+        """Return the flights carried, under negative labels, then the later ones given; and the weather."""
+        cut = since(self.until)
+        given = movements[~(seconds(start_time(movements)) < cut) & (lapses(movements) >= cut)]
+        given, ours = conform(given, self.flights), self.flights.set_axis(range(-len(self.flights), 0))
+        # Where both have a flight, the one given is the later word on it.
+        joined = pd.concat([ours[~np.isin(_identity(ours), _identity(given))], given])
+        if self.weather is None or weather is None:
+            return joined, None
+        later = weather[seconds(weather["time"]) >= cut].reindex(columns=self.weather.columns)
+        return joined, pd.concat([self.weather[~self.weather["time"].isin(later["time"])], later])
+
+    def check(
+        self, movements: pd.DataFrame, weather: pd.DataFrame | None, phase: str, first: float, last: float
+    ) -> None:
+        """Raise an InputError if forecasts from `first` to `last` would lack history or a learned input."""
+        if self.weather is not None:
+            if weather is None:
+                raise InputError(
+                    "The forecaster learned with weather reports. Pass them here too, as `weather`."
+                )
+            if missing := [name for name in self.weather if name not in weather]:
+                raise InputError(f"The forecaster learned with the weather's {missing[0]}, which these lack.")
+        start = seconds(start_time(movements))
+        begun = start[(movements["phase"] == phase) & (start > self.until) & (start <= last)]
+        resumes = np.min(begun, initial=last)
+        if resumes - self.until > self.quiet and first - resumes < WARM_UP_DAYS * 86400:
+            ours, theirs = local_time(self.flights, pd.Series(stamps(np.array([self.until, resumes]))))
+            raise InputError(
+                f"History is missing: the forecaster knows the {phase}s up to {ours:%F %H:%M}, and there "
+                f"is none from then to {theirs:%F %H:%M}. Add those flights, or train it on later ones."
+            )
+        recent = movements[(start >= first - 86400) & (start <= last)]
+        own = recent["phase"] == phase
+        for name, share in inputs_held(recent, weather, phase, list(self.shares)).items():
+            found, expected = share * own.sum(), self.shares[name] * own.sum()
+            if name == OPPOSITE and (own.sum() < 2 or np.ptp(seconds(start_time(recent[own]))) < 6 * 3600):
+                continue  # a morning's departures may well come before any arrival
+            if found < expected / 2 - 2 * np.sqrt(expected) or (found == 0 and expected >= 5):
+                raise InputError(
+                    f"The forecaster learned from {name}, which {'few' if found else 'none'} of these "
+                    f"{phase}s have. Supply it, or train a forecaster on flights without it."
+                )
+
+
+OPPOSITE, REPORTS = "the opposite traffic", "a current weather report"
+
+
+def inputs_held(
+    movements: pd.DataFrame, weather: pd.DataFrame | None, phase: str, names: Sequence[str]
+) -> dict[str, float]:
+    """Return for each of `names`, which are columns, `OPPOSITE` or `REPORTS`, its count for each flight."""
+    begun = movements[start_time(movements).notna()]
+    own = begun[begun["phase"] == phase]
+    counts = own.count().to_dict() | {OPPOSITE: len(begun) - len(own)}
+    if weather is not None:
+        counts[REPORTS] = weather_at(start_time(own), weather[["time"]].assign(issued=1))["issued"].count()
+    return {name: float(counts.get(name, 0) / max(len(own), 1)) for name in names}
+
+
+def conform(movements: pd.DataFrame, learned: pd.DataFrame) -> pd.DataFrame:
+    """Return the flights with the columns and types of those `learned`, and their target times."""
+    blank = learned.head(0).reindex(movements.index)
+    table = blank.assign(**{name: movements[name] for name in [*learned, "target_time"] if name in movements})
+    try:
+        return table.astype(learned.dtypes.to_dict())
+    except (ValueError, TypeError) as error:
+        raise InputError(f"A column no longer holds the kind of values that were learned: {error}") from None
+
+
+def since(until: float) -> float:
+    """Return where the sums of a past stop: so long before its end that all flights begun had finished."""
+    return until // 1 - LONGEST
+
+
+def carried(
+    movements: pd.DataFrame, weather: pd.DataFrame | None, until: float
+) -> tuple[pd.DataFrame, pd.DataFrame | None]:
+    """Return the flights and reports that a past up to `until` has to keep whole."""
+    start, cut = seconds(start_time(movements)), since(until)
+    moment = np.where(np.isnan(start), np.fmin(times(movements, "scheduled_time"), planned(movements)), start)
+    flights = movements[(moment <= until) & (lapses(movements) >= cut)].reset_index(drop=True)
+    if weather is None:
+        return flights, None
+    issued = seconds(weather["time"])
+    kept = weather[(issued >= cut - STALE_AFTER.total_seconds()) & (issued <= until)]
+    return flights, kept[["time", *kept.select_dtypes(["number", "bool"])]].reset_index(drop=True)
+
+
+def _identity(flights: pd.DataFrame) -> NDArray:
+    scheduled = times(flights, "scheduled_time")
+    moment = np.where(np.isnan(scheduled), seconds(start_time(flights)), scheduled)
+    return pd.util.hash_pandas_object(
+        flights.filter(["phase", "flight"]).assign(at=moment), index=False
+    ).to_numpy()
