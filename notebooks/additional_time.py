@@ -17,10 +17,11 @@ simulated_days = 14  # for the check of holding at the stand
 seed = 0
 
 # %%
+from calendar import day_name
+
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
-import seaborn as sns
 from sklearn.isotonic import isotonic_regression
 
 from taxilib.errors import Unsupported
@@ -53,7 +54,7 @@ colours = {code: colour(code, place) for place, code in enumerate(airports)}
 GROUPS = [["stand", "runway"], ["apron", "runway"], ["airline", "runway"], ["runway"]]
 
 
-def with_additional(log, percentile=10):
+def with_additional(log: pd.DataFrame, percentile: float = 10) -> pd.DataFrame:
     """Return the log with each taxi's reference and additional time, in minutes."""
     minutes = log["taxi_minutes"].where(log["taxi_minutes"] <= 120)
     flights = log.assign(minutes=minutes, reference=np.nan, group="")
@@ -84,8 +85,9 @@ if not flights:
     raise Unsupported("Measuring additional time takes about 100 departures.")
 
 # %% [markdown]
-# We call the additional time of all flights together *avoidable*: it is what an airport with no queues
-# would save. No real one could save it all. Low and High bound a 95 % interval, from resampling days.
+# We call the {term}`additional time <Additional taxi-out time>` of all flights together *avoidable*:
+# it is what an airport with no queues would save. No real one could save it all.
+# Low and High bound a 95 % interval, from resampling days.
 
 # %%
 rows = {}
@@ -123,7 +125,7 @@ for code, out in departures.items():
         "Under 5 min (%)": 100 * (out["taxi_minutes"].dropna() < 5).mean(),
         **(100 * groups).rename("Reference by {} (%)".format),
     }
-counted = pd.DataFrame.from_dict(rows, "index").fillna(0).rename_axis("Airport")
+counted = pd.DataFrame(rows.values(), pd.Index(rows, name="Airport")).fillna(0)
 chapter.table("departures counted", counted, digits=1)
 
 # %% tags=["hide-input"]
@@ -140,12 +142,12 @@ if silent := [chapter.name(code) for code in counted.query("Cancelled == 0").ind
 # ## When and where departures wait
 #
 # Each breakdown has the same columns. Times are local and are those of off-block, or of the schedule for a
-# cancelled flight. Of airlines, runways and {term}`aprons <Apron>`, the ten with the most avoidable time
+# cancelled flight. Of airlines, runways and aprons (groups of stands), the ten with the most avoidable time
 # are named.
 
 
 # %%
-def breakdown(out, labels):
+def breakdown(out: pd.DataFrame, labels: pd.Series) -> pd.DataFrame:
     """Return the waiting of the departures that share each label."""
     groups = out.groupby(labels)
     columns = {
@@ -158,13 +160,15 @@ def breakdown(out, labels):
     return pd.DataFrame(columns)
 
 
-WEEK = ["Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun"]
 by = {key: {} for key in ["hour", "weekday", "month", "airline", "runway", "apron"]}
 for code, out in departures.items():
     when = out["began"].dt
     by["hour"][code] = breakdown(out, when.hour)
-    by["weekday"][code] = breakdown(out, when.day_of_week).rename(WEEK.__getitem__)
-    by["month"][code] = breakdown(out, when.to_period("M")).rename(str)
+    by["weekday"][code] = breakdown(out, when.day_of_week).rename(
+        dict(enumerate(day_name))
+    )
+    by["month"][code] = breakdown(out, when.to_period("M"))
+    by["month"][code].index = by["month"][code].index.strftime("%b %Y")
     for key in ["airline", "runway", "apron"]:
         if key in out and out[key].notna().any():
             most = list(out.groupby(key)["additional"].sum().nlargest(10).index)
@@ -191,14 +195,15 @@ show(ax, "Mean additional taxi-out time at each airport, by hour of the day.")
 for code in flights:
     means = {key: table["Additional (min)"].get(code) for key, table in common.items()}
     means = {key: bars for key, bars in means.items() if bars is not None}
-    hourly = means.pop("hour", None)
+    means.pop("hour", None)
     if not means:
         continue
     lines = -(-len(means) // 3)
     fig, axes = plt.subplots(lines, 3, sharex=True, figsize=(6, 0.6 + 2.4 * lines))
     for ax, (key, bars) in zip(axes.flat, means.items(), strict=False):
-        sns.barplot(x=bars.values, y=bars.index.values, color=colours[code], ax=ax)
-        ax.set_title(key.title())
+        ax.barh(bars.index, bars, color=colours[code])
+        ax.set(title=key.title(), ylim=(max(len(bars), 7) - 0.5, -0.5))
+        ax.grid(visible=False, axis="y")
         ax.tick_params(labelbottom=True, labelsize=9)
     for ax in axes.flat[len(means) :]:
         ax.remove()
@@ -278,13 +283,13 @@ chapter.table("fuel", fuel, digits=1)
 
 
 # %%
-def taxi_spans(log):
+def taxi_spans(log: pd.DataFrame) -> list[np.ndarray]:
     """Return the off-block times and the take-off times, in minutes, each sorted."""
     out = log[(log["phase"] == "departure") & (log["taxi_minutes"] <= 120)]
     return [np.sort(seconds(out[name])) / 60 for name in ("block_time", "runway_time")]
 
 
-def takeoff_rates(log):
+def takeoff_rates(log: pd.DataFrame) -> pd.DataFrame:
     """Return take-offs an hour, for each number taxiing that was seen 30 times."""
     off_block, takeoff = taxi_spans(log)
     now = np.arange(off_block[0] // 5 * 5, takeoff[-1], 5)
@@ -300,10 +305,10 @@ def takeoff_rates(log):
     return rates.assign(fitted=fitted)
 
 
-def full_at(rates, share=0.95):
+def full_at(rates: pd.DataFrame, share: float = 0.95, beyond: int = 3) -> int | None:
     """Return the number taxiing at which the rate levels off, or None."""
     level = rates.index[rates["fitted"] >= share * rates["fitted"].max()]
-    return int(level[0]) if len(level) > 3 and level[0] > 0 else None
+    return int(level[0]) if len(level) > beyond and level[0] > 0 else None
 
 
 rates = {code: takeoff_rates(log) for code, log in flights.items()}
@@ -336,7 +341,7 @@ chapter.table("take-off rate", curves, digits=1, show=False)
 
 
 # %%
-def minutes_above(log, cap):
+def minutes_above(log: pd.DataFrame, cap: int) -> float:
     """Return the aircraft-minutes spent taxiing out beyond the first `cap` aircraft."""
     off_block, takeoff = taxi_spans(log)
     # There are too many from each off-block until the take-off `cap` places earlier.
@@ -363,9 +368,10 @@ chapter.table("holding", holding, digits=dict.fromkeys(holding, 1) | whole)
 # %% [markdown]
 # ### The estimate, checked on simulated airports
 #
-# **This check is simulated, and proves nothing about a real airport.** At each invented airport we find the
-# cap and estimate the saving from the log alone, as above. We then run the same days again, with the same
-# flights, weather and luck, holding departures at the stand whenever the cap is reached.
+# **This check is simulated, and proves nothing about a real airport.** At each invented airport we take the
+# 95 % point as the cap, however little of the curve lies beyond it, and estimate the saving from the log
+# alone. We then run the same days again, with the same flights, weather and luck, holding departures at the
+# stand whenever the cap is reached.
 #
 # The estimate assumes that no take-off is lost. A cap can leave the runway idle, though, and an aircraft that
 # waits for a slot at its destination keeps the place of one that could go. The last two columns show the
@@ -375,7 +381,7 @@ chapter.table("holding", holding, digits=dict.fromkeys(holding, 1) | whole)
 rows = {}
 for code in ["SOLO", "DUAL", "TRIO"]:
     free = chapter.cached(simulate, code, simulated_days, seed).movements
-    if cap := full_at(takeoff_rates(free)):
+    if cap := full_at(takeoff_rates(free), beyond=0):
         held = chapter.cached(simulate, code, simulated_days, seed, cap).movements
         pairs = free.merge(held, on=["flight", "phase", "scheduled_time"])
         longer = (pairs["taxi_minutes_y"] - pairs["taxi_minutes_x"]).groupby(
@@ -394,7 +400,7 @@ for code in ["SOLO", "DUAL", "TRIO"]:
             "Taxi-in longer by (s)": 60 * longer.mean()["arrival"],
         }
     else:
-        chapter.say(f"The runways of simulated {code} are not seen to be full.")
+        chapter.say(f"Simulated {code} has too few days to find a cap.")
 check = pd.DataFrame.from_dict(rows, "index").rename_axis("Simulated airport")
 chapter.table("simulated check of holding", check, digits=0)
 
@@ -406,8 +412,8 @@ chapter.table("simulated check of holding", check, digits=0)
 #   waiting, and the additional time is understated.
 # - De-icing and holds for flow control count as additional time, though a cap would not remove them.
 # - Engines start only during the pushback, and many crews taxi on one, which makes the fuel too high. The
-#   auxiliary power unit, which also runs during a hold at the stand, and the thrust needed to move off are not
-#   counted, which makes it too low.
+#   auxiliary power unit, which also runs during a hold at the stand, and the thrust needed to move off are
+#   not counted, which makes it too low.
 # - One curve pools all runways, weather and rates of landing. Tower staff would set the cap by the hour.
 # - If the log lacks some flights, every total is too low, and so are the rate and the cap.
 #

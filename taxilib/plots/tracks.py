@@ -1,7 +1,8 @@
 """Ground tracks on an airport's map, and how they become times."""
 
+from typing import Any
+
 import numpy as np
-import pandas as pd
 import shapely
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
@@ -11,8 +12,6 @@ from taxilib.plots.style import GREY, INK, PALE, RED, colour, figure
 from taxilib.sources.tracks import TrackMovements
 from taxilib.sources.tracks.cleaning import distance
 from taxilib.sources.tracks.layout import Layout
-
-CREDIT = "Map © OpenStreetMap contributors"
 
 
 def route_map(tracks: TrackMovements) -> Figure:
@@ -74,27 +73,6 @@ def track_to_times(tracks: TrackMovements, row: int) -> Figure:
     return fig
 
 
-def error_histograms(errors: pd.DataFrame) -> Figure:
-    """Return a histogram of each column of errors on simulated tracks, by `phase`."""
-    measures = errors.columns.drop("phase")
-    fig, axes = figure(
-        "Histograms of extracted minus true values on simulated tracks, for departures and arrivals.",
-        columns=len(measures),
-        height=2.9,
-        sharey=True,
-    )
-    for ax, measure in zip(axes, measures, strict=True):
-        edge = np.ceil(errors[measure].abs().quantile(0.99)) + 0.5
-        bins = np.arange(-edge, edge + 1, max(1, edge // 15))
-        for phase, values in errors.groupby("phase")[measure]:
-            shown = values.clip(bins[0], bins[-1])
-            ax.hist(shown, bins, histtype="step", lw=1.5, color=colour(phase), label=f"simulated {phase}s")
-        ax.set_xlabel(f"Error in {measure.lower()}")
-    axes[0].set_ylabel("Movements")
-    fig.legend(*axes[0].get_legend_handles_labels(), loc="outside upper center", ncols=2)
-    return fig
-
-
 def _airport(ax: Axes, layout: Layout, paths: list[np.ndarray]) -> None:
     """Draw the airport in kilometres, framed around the paths."""
     for shapes, width in ((layout.taxiways, 1.6), (layout.stands, 0.6)):
@@ -116,13 +94,5 @@ def _airport(ax: Axes, layout: Layout, paths: list[np.ndarray]) -> None:
         xlim=(low[0], high[0]), ylim=(low[1], high[1]), aspect="equal", xlabel="km east", ylabel="km north"
     )
     ax.grid(visible=False)
-    ax.text(
-        0.99,
-        0.03,
-        CREDIT,
-        transform=ax.transAxes,
-        ha="right",
-        color=GREY,
-        fontsize=8,
-        backgroundcolor="white",
-    )
+    corner: dict[str, Any] = {"xycoords": "axes fraction", "ha": "right", "backgroundcolor": "white"}
+    ax.annotate(layout.credit, (0.99, 0.03), color=GREY, fontsize=8, **corner)

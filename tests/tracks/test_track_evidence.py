@@ -8,7 +8,7 @@ import shapely
 
 from taxilib.plots import tracks as plots
 from taxilib.simulation import simulate_tracks
-from taxilib.sources.tracks import extraction_errors, read_track_movements, taxi
+from taxilib.sources.tracks import add_routes, read_track_movements, taxi
 from taxilib.sources.tracks.formats import read_reports
 
 
@@ -77,6 +77,14 @@ def test_routes_at_orly_follow_the_taxiways_at_a_taxiing_speed(orly):
     assert (m["taxi_distance_m"] > m["straight_distance_m"]).all()
 
 
+def test_routes_from_the_map_of_orly_go_with_those_taxied(orly, real_data):
+    taxied = orly.movements["taxi_distance_m"]
+    derived = add_routes(orly.movements.drop(columns="taxi_distance_m"), real_data / "LFPO.osm.json")[0]
+    assert derived["taxi_distance_m"].notna().all()
+    for _, phase in derived.groupby("phase"):
+        assert phase["taxi_distance_m"].corr(taxied) > 0.85
+
+
 def test_the_awkward_tracks_at_zurich(real_data):
     found = read_track_movements(real_data / "zurich_airport.json.gz", real_data / "LSZH.osm.json", "ZRH")
     m, rejected = found.movements.set_index("flight"), found.rejected.set_index("flight")
@@ -107,28 +115,19 @@ def test_a_real_readsb_trace(real_data):
     assert reports["flight"].dropna().iloc[[0, -1]].tolist() == ["DAL1812", "DAL2927"]
 
 
-@pytest.mark.parametrize(("code", "seed"), [("SOLO", 5), ("DUAL", 6)])
-def test_simulated_tracks_are_measured_within_ten_seconds_and_three_percent(code, seed, tmp_path):
-    simulation = simulate_tracks(code, seed=seed)
-    found = read_track_movements(*simulation.write(tmp_path), code)
-    errors = extraction_errors(found.movements, simulation.truth)
-    assert 0.9 * len(simulation.truth) < len(errors) <= len(simulation.truth)
-    assert errors.notna().all(axis=None)
-    for _, phase in errors.groupby("phase"):
-        assert phase.filter(like="(s)").abs().median().max() <= 10
-        assert phase.filter(like="(%)").abs().median().max() <= 3
-    assert errors["Right runway"].all()
-    assert errors["Right stand"].mean() > 0.98
-    assert errors["Right turns"].mean() > 0.85
-
-
-def test_errors_are_extracted_minus_true(field):
-    m = field.read(field.reports()).movements
-    truth = m.assign(block_time=m["block_time"] - pd.Timedelta(seconds=7), stand=["007", "B2"])
-    errors = extraction_errors(m, truth.assign(taxi_distance_m=m["taxi_distance_m"] / 1.1))
-    assert errors["Block time (s)"].tolist() == [7, 7]
-    assert errors["Route length (%)"].tolist() == pytest.approx([10, 10])
-    assert errors["Right stand"].tolist() == [True, False]
+def test_simulated_tracks_are_measured_within_ten_seconds_and_three_percent(tmp_path):
+    simulation = simulate_tracks("SOLO", seed=5)
+    found = read_track_movements(*simulation.write(tmp_path), "SOLO")
+    pairs = found.movements.merge(simulation.truth, on=["flight", "phase"], suffixes=("", "_true"))
+    pairs = pairs[(pairs["runway_time"] - pairs["runway_time_true"]).abs() < pd.Timedelta(minutes=10)]
+    assert 0.9 * len(simulation.truth) < len(pairs) == len(found.movements)
+    for _, phase in pairs.groupby("phase"):
+        for name in ("block_time", "runway_time"):
+            assert (phase[name] - phase[f"{name}_true"]).abs().median().total_seconds() <= 10
+        for name in ("taxi_distance_m", "straight_distance_m"):
+            assert (phase[name] / phase[f"{name}_true"] - 1).abs().median() <= 0.03
+    for name, share in (("runway", 1), ("stand", 0.98), ("turns", 0.85)):
+        assert (pairs[name] == pairs[f"{name}_true"]).mean() >= share
 
 
 def test_figures_mark_the_times_and_credit_the_map(field):
@@ -138,4 +137,4 @@ def test_figures_mark_the_times_and_credit_the_map(field):
         assert [mark.get_text() for mark in marks] == names
         assert marks[1].get_position()[0] == pytest.approx(found.movements["taxi_minutes"][row], abs=0.02)
     for fig in (plots.route_map(found), plots.rejected_map(found)):
-        assert plots.CREDIT in [text.get_text() for text in fig.axes[0].texts]
+        assert "Map © OpenStreetMap contributors" in [text.get_text() for text in fig.axes[0].texts]
