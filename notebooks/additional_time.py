@@ -375,7 +375,7 @@ chapter.table("holding", holding, digits=dict.fromkeys(holding, 1) | whole)
 #
 # The estimate assumes that no take-off is lost. A cap can leave the runway idle, though, and an aircraft that
 # waits for a slot at its destination keeps the place of one that could go. The last two columns show the
-# price: later take-offs, and arrivals that wait for an occupied stand.
+# price: later take-offs, and arrivals that wait for an occupied stand. A lower cap would raise it.
 
 # %%
 rows = {}

@@ -143,6 +143,9 @@ def test_mistakes_are_named(field):
         add_routes(flights.assign(stand="Z9"), field.layout())
     with pytest.raises(InputError, match="km from ORY"):
         add_routes(flights.assign(airport="ORY"), field.layout())
+    field.elements[0]["geometry"][0]["lat"] = None
+    with pytest.raises(InputError, match="latitude is missing"):
+        add_routes(flights, field.layout())
     path = apt_dat(field, airport(field, [*graph(field), "1202 0 77 twoway taxiway"]))
     with pytest.raises(InputError, match=r"a damaged apt\.dat"):
         add_routes(flights, path)

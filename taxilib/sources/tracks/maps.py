@@ -31,20 +31,22 @@ def read_map(path: Path, airport: str) -> tuple[list[Feature], str]:
         lines = io.TextIOWrapper(stream, encoding="utf-8-sig", errors="replace")
         is_xplane = lines.readline(100).strip() in ("I", "A")
         rows = _airport_rows(path, lines, airport) if is_xplane else []
+    content: Any = None if is_xplane else load_json(path)
     try:
-        if is_xplane:
-            return list(_xplane(rows)), "Map: X-Plane airport data"
-        return list(_overpass(load_json(path)["elements"])), "Map © OpenStreetMap contributors"
+        features = list(_xplane(rows) if is_xplane else _overpass(content["elements"]))
+        if not all((np.abs(part) <= [180, 90]).all() for _, parts in features for part in parts):
+            raise ValueError("a longitude or latitude is missing or impossible")
     except (AttributeError, LookupError, TypeError, ValueError) as error:
-        fault = "a damaged apt.dat" if is_xplane else "not Overpass JSON with coordinates, nor an apt.dat"
+        fault = "a damaged apt.dat" if is_xplane else "not Overpass JSON with coordinates"
         raise InputError(f"{path}: this map is {fault} ({error}). {HELP}") from None
+    return features, "Map: X-Plane airport data" if is_xplane else "Map © OpenStreetMap contributors"
 
 
 def _overpass(elements: list[dict[str, Any]]) -> Iterator[Feature]:
     """Yield each aeroway, from `out geom` or `out body`."""
     nodes = {element.get("id"): element for element in elements if element["type"] == "node"}
     for element in elements:
-        if "aeroway" not in element.get("tags", {}):
+        if not element.get("tags", {}).get("aeroway"):
             continue
         if element["type"] == "node":
             parts = [[element]]
@@ -53,7 +55,8 @@ def _overpass(elements: list[dict[str, Any]]) -> Iterator[Feature]:
         else:
             parts = [member["geometry"] for member in element["members"] if "geometry" in member]
         if parts:
-            yield element["tags"], [np.array([(p["lon"], p["lat"]) for p in part], float) for part in parts]
+            tags = {key: str(value) for key, value in element["tags"].items() if value is not None}
+            yield tags, [np.array([(p["lon"], p["lat"]) for p in part], float) for part in parts]
 
 
 def _airport_rows(path: Path, lines: Iterator[str], airport: str) -> list[list[str]]:
