@@ -6,7 +6,8 @@ import shlex
 import subprocess
 import sys
 from argparse import ArgumentParser, HelpFormatter, Namespace
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import partial
 from glob import glob
 from pathlib import Path
@@ -80,24 +81,31 @@ def _weather_options(args: Namespace) -> dict[str, Any]:
     )
 
 
-def _read_weather(read: Callable[[], Any]) -> Any:
-    """Return the weather, with any message about it naming the weather's own options."""
-    reworded = partial(re.sub, r"`(timezone|columns)\b", r"`weather_\1")
+@contextmanager
+def _about(prefix: str, keywords: str) -> Iterator[Callable[[str], str]]:
+    """Make errors name the options of the weather or the forecast, whose keywords the flights have too."""
+    reworded = partial(re.sub, rf"`({keywords})\b", rf"`{prefix}_\1")
     try:
-        weather = read()
+        yield reworded
     except InputError as error:
         raise InputError(reworded(str(error))) from error
+
+
+def _read_weather(read: Callable[[], Any]) -> Any:
+    with _about("weather", "timezone|columns") as reworded:
+        weather = read()
     if weather is not None:
         weather.attrs["notes"] = [reworded(note) for note in weather.attrs.get("notes", [])]
     return weather
 
 
-def _check_out(args: Namespace, *others: Path) -> None:
+def _check_out(args: Namespace, table: bool = True) -> None:
     from taxilib.study.publish import check_free
 
-    if args.out.suffix.lower() not in (".csv", ".parquet"):
+    if table and args.out.suffix.lower() not in (".csv", ".parquet"):
         raise InputError(f"--out {args.out}: the name must end in .csv or .parquet.")
-    check_free(args.out, [*args.files, *filter(None, (args.aircraft, args.layout)), *others])
+    others = [args.aircraft, args.layout, getattr(args, "model", None), *getattr(args, "weather", [])]
+    check_free(args.out, [*args.files, *map(Path, filter(None, others))])
 
 
 def _write(frame: Any, out: Path) -> None:
@@ -128,21 +136,60 @@ def movements(args: Namespace) -> None:
     _write(reading.movements, args.out)
 
 
-def forecast(args: Namespace) -> None:
-    """Learn before a date, and forecast each flight from that date on."""
-    from taxilib.forecast import forecast_from
+def _flights_and_weather(args: Namespace, table: bool = True) -> tuple[Any, Any]:
     from taxilib.sources import read_flights, read_weather
 
     args.weather = [name for pattern in args.weather for name in _matches(pattern)]
-    _check_out(args, *map(Path, args.weather))
+    _check_out(args, table)
     reading = read_flights(args.files, args.airport, **_reading_options(args))
     options = _given({"dates": args.dates, "encoding": args.encoding}) | _weather_options(args)
     weather = _read_weather(partial(read_weather, args.weather, **options)) if args.weather else None
     _say(_with_options(_report(reading, weather), args.command))
-    rows, summary = forecast_from(
-        reading.movements, args.date, weather, args.forecast_phase, tuple(args.extra), **_parameters(args)
-    )
-    _say(f"\n{summary.to_string(float_format='{:.2f}'.format, na_rep='')}\n")
+    return reading.movements, weather
+
+
+def train(args: Namespace) -> None:
+    """Fit the forecaster and save it as one file."""
+    from taxilib import forecast as methods
+    from taxilib.study.publish import note_written
+
+    flights, weather = _flights_and_weather(args, table=False)
+    with _about("forecast", "phase"):
+        phase = args.forecast_phase or "departure"
+        model = methods.train(flights, args.until, weather, phase, args.extra, **_parameters(args))
+    args.out.parent.mkdir(parents=True, exist_ok=True)
+    model.save(args.out)
+    note_written(args.out)
+    _say(f"Wrote the model to {args.out}")
+
+
+def forecast(args: Namespace) -> None:
+    """Forecast the flights that are taxiing or due at a moment, or each pushback from a date on."""
+    from taxilib.forecast import TaxiForecaster, forecast_at, forecast_from
+
+    if args.date and (args.model or args.ahead is not None):
+        raise InputError(
+            "--model and --ahead go with --at. With --from, a model is fitted to the earlier days."
+        )
+    model = TaxiForecaster.load(args.model) if args.model else None
+    phase = args.forecast_phase or (model.phase if model else "departure")
+    if model:
+        args.extra = list(dict.fromkeys([*args.extra, *model.extra]))
+        if (phase, set(args.extra)) != (model.phase, set(model.extra)):
+            raise InputError(f"{args.model} was trained with another --phase or --extra. Leave them out.")
+    flights, weather = _flights_and_weather(args)
+    with _about("forecast", "phase"):
+        if args.date:
+            rows, summary = forecast_from(flights, args.date, weather, phase, args.extra, **_parameters(args))
+            _say(f"\n{summary.to_string(float_format='{:.2f}'.format, na_rep='')}\n")
+        else:
+            ahead = 30 if args.ahead is None else args.ahead
+            rows = forecast_at(
+                flights, args.at, weather, phase, args.extra, model, ahead, **_parameters(args)
+            )
+            _say(
+                "\n{} taxiing and {} due.".format(*((rows["status"] == s).sum() for s in ("taxiing", "due")))
+            )
     _write(rows, args.out)
 
 
@@ -367,6 +414,15 @@ def _add_parameters(parser: ArgumentParser, whose: str) -> None:
     )
 
 
+def _add_forecasting(parser: ArgumentParser) -> None:
+    phases = ("departure", "arrival")
+    parser.add_argument(
+        "--phase", dest="forecast_phase", choices=phases, help="taxi-out (default) or taxi-in"
+    )
+    _add_weather(parser, "FILE")
+    _add_parameters(parser, "the forecaster's n_trees, random_state or early_runway")
+
+
 def _add_chapters(parser: ArgumentParser) -> None:
     parser.add_argument("--chapter", **MANY, metavar="NAME", help="only this one; may repeat")
 
@@ -415,20 +471,21 @@ def parser() -> ArgumentParser:
 
     _add_reading(command(movements), "the table to write: .csv or .parquet")
 
+    sub = command(train)
+    _add_reading(sub, "the model to write, such as man.taxi")
+    sub.add_argument("--until", metavar="DATE", help="learn from the days before this one (default: all)")
+    _add_forecasting(sub)
+
     sub = command(forecast)
     _add_reading(sub, "the forecasts to write: .csv or .parquet")
+    when = sub.add_mutually_exclusive_group(required=True).add_argument
+    when("--at", action="append", metavar="TIME", help="now, or YYYY-MM-DDTHH:MM at the airport; may repeat")
+    when("--from", dest="date", metavar="DATE", help="a back-test from this local midnight, YYYY-MM-DD")
     sub.add_argument(
-        "--from", dest="date", required=True, metavar="DATE", help="YYYY-MM-DD, at local midnight"
+        "--model", type=Path, help="one saved by taxilib train (default: fit to the earlier days)"
     )
-    sub.add_argument(
-        "--phase",
-        dest="forecast_phase",
-        choices=("departure", "arrival"),
-        default="departure",
-        help="taxi-out (default) or taxi-in",
-    )
-    _add_weather(sub, "FILE")
-    _add_parameters(sub, "the forecaster's n_trees or random_state")
+    sub.add_argument("--ahead", type=float, metavar="MINUTES", help="include flights due within this (30)")
+    _add_forecasting(sub)
 
     sub = command(study)
     _add_reading(
