@@ -1,11 +1,19 @@
+{% macro entry(edition, job) %}
+{% set title = ("Simulated: " if edition.study.simulated else "") ~ edition.title(job) %}
+{file: {{ (edition.folder ~ "/" ~ job.page) | tojson }}, title: {{ title | tojson }}}
+{%- endmacro %}
 format: jb-book
 root: index.md
 parts:
+{% if book.judged %}
+  - chapters:
+      - file: claims.md
+{% endif %}
 {% for part, jobs in book.parts %}
-  - caption: {{ part | tojson }}
+  - caption: {{ part | string | tojson }}
     chapters:
   {% for job in jobs %}
-      - {file: {{ ("chapters/" ~ job.page) | tojson }}, title: {{ book.title(job) | tojson }}}
+      - {{ entry(book, job) | safe }}
   {% endfor %}
 {% endfor %}
 {% if simulated %}
@@ -31,13 +39,14 @@ parts:
 {% endif %}
       - file: reference/runs.md
       - file: reference/sources.md
+      - file: reference/citing.md
 {% if simulated %}
   - caption: Appendix
     chapters:
       - file: simulated/findings.md
         sections:
           - file: simulated/airports.md
-  {% for job in simulated.study.jobs %}
-          - {file: {{ ("simulated/" ~ job.page) | tojson }}, title: {{ simulated.title(job) | tojson }}}
+  {% for job in simulated.jobs.values() %}
+          - {{ entry(simulated, job) | safe }}
   {% endfor %}
 {% endif %}

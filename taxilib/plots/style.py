@@ -32,6 +32,7 @@ _FAMILIES = (
     {"MLR": SKY, "DT": ORANGE, "SVR": PINK, "RF": GREEN, "GBRT": RED, "MLP": BLUE},
     {"XGBoost": INDIGO, "BLR": INK},
     {"Look-up table": GREY, "Paper 1": ORANGE, "Paper 2": GREEN, "Plain boosting": PINK, "Forecaster": BLUE},
+    {"Queue regression": RED, "Runway queue": SKY, "Paper 2, mean": INDIGO},
     {"DFW": BLUE, "DAL": ORANGE, "JFK": GREEN, "ATL": RED, "ORD": PINK, "LAX": SKY, "LGA": INDIGO},
     {"PEK": RED, "SIN": INDIGO, "MAN": PINK},
     {"TRIO": BLUE, "DUAL": ORANGE, "SOLO": GREEN},
@@ -73,7 +74,7 @@ def _points(artist: Artist) -> int:
     if isinstance(artist, Line2D):
         return len(artist.get_path())
     if isinstance(artist, QuadMesh):
-        return artist.get_coordinates().size // 2
+        return np.size(artist.get_coordinates()) // 2
     if isinstance(artist, Collection):
         return len(np.asarray(artist.get_offsets())) + sum(map(len, artist.get_paths()))
     return 0

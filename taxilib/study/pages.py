@@ -1,29 +1,27 @@
-"""The book's pages: chapters with their outputs, and written pages with their numbers filled in."""
+"""A study's executed chapters, and what a written page can quote from them."""
 
-import json
 import re
 import string
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import groupby
+from pathlib import Path
 from typing import Any
 
 import jinja2
-import nbformat
 import pandas as pd
 from markupsafe import Markup
 from nbformat import NotebookNode
-from papermill.translators import PythonTranslator
 
+from taxilib.claims import Claim, gather
+from taxilib.errors import BuildError
 from taxilib.paths import bundled
-from taxilib.study.claims import Claim, judge
+from taxilib.study import outputs, tables
 from taxilib.study.definition import Job, Study
-from taxilib.study.run import Run, code_cells, result_tables
+from taxilib.study.run import Run, result_tables
+from taxilib.words import joined
 
-_CHAPTER_LINK = re.compile(r"\[([^\]]+)\]\((\w+)\.ipynb\)")
-_GUIDE_LINK = re.compile(r"\[([^\]]+)\]\(/guide/[^)]+\)")
-_SUMMARY = "## In short"
-_KERNEL = {"name": "python3", "display_name": "Python 3", "language": "python"}
+SUMMARY = "## In short"
 
 
 def as_text(value: Any) -> str:
@@ -36,7 +34,7 @@ def as_text(value: Any) -> str:
 
 def templates() -> jinja2.Environment:
     """Return the loader of written pages. An inserted value is text, and a missing one is an error."""
-    return jinja2.Environment(
+    written = jinja2.Environment(
         loader=jinja2.FileSystemLoader(bundled("book")),
         undefined=jinja2.StrictUndefined,
         finalize=as_text,
@@ -44,16 +42,18 @@ def templates() -> jinja2.Environment:
         lstrip_blocks=True,
         keep_trailing_newline=True,
     )
+    written.policies["json.dumps_kwargs"] = {"ensure_ascii": False}  # YAML cannot read surrogate pairs
+    written.filters["html"] = lambda value: Markup.escape(" ".join(str(value).split()))
+    return written
 
 
-def _answer_first(cells: list[NotebookNode]) -> None:
-    """Move a chapter's summary, which can only be computed last, to just under its introduction."""
-    for place, cell in enumerate(cells[1:-1], 1):
-        if cell.cell_type == "markdown" and cell.source.rstrip().endswith(_SUMMARY):
-            cell.source = cell.source.rstrip().removesuffix(_SUMMARY)
-            cells[0].source += f"\n\n{_SUMMARY}"
-            cells.insert(1, cells.pop(place + 1))
-            return
+def summary_cells(cells: list[NotebookNode]) -> slice:
+    """Return where the code cells under a chapter's "In short" are; an empty slice if it has none."""
+    for start, cell in enumerate(cells[1:], 2):
+        if cell.cell_type == "markdown" and cell.source.rstrip().endswith(SUMMARY):
+            prose = (i for i in range(start, len(cells)) if cells[i].cell_type != "code")
+            return slice(start, next(prose, len(cells)))
+    return slice(0, 0)
 
 
 @dataclass
@@ -65,77 +65,92 @@ class Edition:
     folder: str
 
     @cached_property
+    def jobs(self) -> dict[str, Job]:
+        """Return the chapters that have a page, in the book's order."""
+        return {job.page: job for job in self.study.jobs if job.page in self.runs}
+
+    @cached_property
+    def supported(self) -> dict[str, Run]:
+        """Return the runs of the chapters that the data could support."""
+        return {page: run for page, run in self.runs.items() if not run.about.get("unsupported")}
+
+    @cached_property
     def tables(self) -> dict[str, pd.DataFrame]:
         """Return every result, under `"page/table"`."""
-        return result_tables(self.runs)
+        return result_tables(self.supported)
 
     @cached_property
     def claims(self) -> list[Claim]:
         """Return the papers' claims with their verdicts on this study."""
-        return judge(self.tables)
+        return gather(self.tables)
+
+    @property
+    def airports(self) -> list[str]:
+        """Return the code of every airport in the book."""
+        return list(dict.fromkeys(code for job in self.jobs.values() for code in job.airports))
+
+    @property
+    def judged(self) -> list[str]:
+        """Return the airports at which some claim has a verdict."""
+        return list(dict.fromkeys(code for claim in self.claims for code in claim.findings))
+
+    @property
+    def sources(self) -> list[Path]:
+        """Return the chapters' source files."""
+        return [job.source for job in self.jobs.values()]
 
     @property
     def parts(self) -> list[tuple[str, list[Job]]]:
         """Return the pages, grouped under their parts' names."""
-        return [(part, list(jobs)) for part, jobs in groupby(self.study.jobs, lambda job: job.part)]
+        jobs = self.jobs.values()
+        return [
+            (part, [job for job in jobs if job.part == part]) for part in dict.fromkeys(j.part for j in jobs)
+        ]
+
+    def names(self, codes: Iterable[str]) -> str:
+        """Return airports as a sentence lists them: "Denver (DEN) and Paris-Orly (ORY)"."""
+        return joined(map(self.study.named, codes))
 
     def title(self, job: Job) -> str:
-        """Return a page's name in the table of contents."""
-        heading = re.search(r"^# # (.+)", job.source.read_text(encoding="utf-8"), re.MULTILINE)
+        """Return a page's name, as plain text."""
+        heading = re.search(r"^# # (.+)", job.source.read_text(encoding="utf-8-sig"), re.MULTILINE)
         title = job.title or (heading[1] if heading else job.page)
         repeated = sum(other.notebook == job.notebook for other in self.study.jobs) > 1
         return f"{title}: {', '.join(job.airports)}" if repeated else title
 
+    def notebook(self, job: Job, **parameters: Any) -> NotebookNode:
+        """Return a chapter as an executed notebook that Jupyter can run again; `parameters` overrule."""
+        notebook = job.cells(**parameters)
+        if job.page in self.supported:
+            for cell, executed in zip(notebook.cells, self.runs[job.page].notebook(job).cells, strict=True):
+                if cell.cell_type == "code":
+                    cell.outputs = executed.outputs
+        return notebook
+
+    def address(self, table: str) -> Markup:
+        """Return the address, from the site's root, of the result under `"page/table"`."""
+        if table not in self.tables:
+            raise BuildError(f"A written page links to the table {table!r}, which no chapter stores.")
+        page, _, name = table.partition("/")
+        return Markup("/{}/{}.html#{}").format(self.folder, page, tables.anchor(name))
+
+    def link(self, table: str, text: Any) -> Markup:
+        """Return Markdown that links a text, such as a number, to the result under `"page/table"`."""
+        return Markup(f"[{as_text(text)}]({self.address(table)})")
+
     def figure(self, page: str, number: int) -> Markup:
-        """Return the Markdown that shows a chapter's figure, counted from 1, on a written page."""
-        outputs = json.loads((self.runs[page].folder / "outputs.json").read_bytes())
-        item = [item for cell in outputs for item in cell if "figure" in item][number - 1]
-        return Markup(f"![{as_text(item['alt'])}](/{self.folder}/{page}/{item['figure']})")
+        """Return the HTML that shows a chapter's figure, counted from 1, on a written page."""
+        cells = self.notebook(self.jobs[page]).cells
+        figures = [
+            output for cell in cells for output in cell.get("outputs", []) if outputs.is_figure(output)
+        ]
+        return Markup(outputs.figure(figures[number - 1], f"/{self.folder}/{page}/figure-{number}", {}))
 
-    def notebook(self, job: Job) -> NotebookNode:
-        """Return a chapter as an executed notebook that papermill or Jupyter can run again."""
-        notebook = self.runs[job.page].notebook(job)
-        notebook.metadata = nbformat.from_dict({"kernelspec": _KERNEL, "language_info": {"name": "python"}})
-        for cell in code_cells(notebook):
-            if "parameters" in cell.metadata.get("tags", []):
-                cell.source += "\n\n" + PythonTranslator.codify(job.parameters, "Set by the study").strip()
-        for number, cell in enumerate(notebook.cells):
-            cell.id = f"cell-{number}"
-        return notebook
-
-    def page(self, job: Job) -> NotebookNode:
-        """Return a chapter as the site shows it: its data and answer at the top, and solutions folded."""
-        notebook = self.notebook(job)
-        _answer_first(notebook.cells)
-        prose = [cell for cell in notebook.cells if cell.cell_type == "markdown"]
-        for cell in prose:
-            cell.source = _CHAPTER_LINK.sub(lambda link: self._link(link, job), cell.source)
-            if not self.study.name:  # a user's book has no guide to link to
-                cell.source = _GUIDE_LINK.sub(r"\1", cell.source)
-        for cell in prose[:1]:
-            title, _, rest = cell.source.partition("\n")
-            cell.source = f"{title}\n\n{{.edition}}\n{self._byline(job)}\n{rest}"
-        for cell in code_cells(notebook):
-            tags, shown = cell.metadata.setdefault("tags", []), cell.metadata.setdefault("mystnb", {})
-            for tag, what in (("parameters", "the parameters"), ("solution", "a solution")):
-                if tag in tags:
-                    tags.append("hide-cell")
-                    shown.update(code_prompt_show=f"Show {what}", code_prompt_hide=f"Hide {what}")
-            if "hide-input" in tags:
-                shown.update(code_prompt_show="Show the code", code_prompt_hide="Hide the code")
-            for output in cell.outputs:
-                if image := output.get("metadata", {}).get("image/png"):
-                    shown["image"] = {"alt": image["alt"]}
-        return notebook
-
-    def _link(self, link: re.Match[str], origin: Job) -> str:
-        """Return a link to that chapter's page, for the same airports if there is one; else its words."""
-        found = [job for job in self.study.jobs if job.notebook == link[2]]
-        found.sort(key=lambda job: job.airports != origin.airports)
-        return f"[{link[1]}]({found[0].page}.ipynb)" if found else link[1]
-
-    def _byline(self, job: Job) -> str:
-        airports = as_text(", ".join(job.airports))
-        if self.study.simulated:
-            return f"**Simulated**: {airports}. Invented flights prove nothing about real airports."
-        return f"Airport{'s' if len(job.airports) > 1 else ''}: {airports}."
+    def summary(self, page: str) -> Markup:
+        """Return the sentences of a chapter's "In short", or why it has none; nothing if it has no page."""
+        if page not in self.supported:
+            return Markup(as_text(self.runs[page].about["unsupported"]) if page in self.runs else "")
+        cells = self.notebook(self.jobs[page]).cells
+        shown = [output.get("data", {}) for cell in cells[summary_cells(cells)] for output in cell.outputs]
+        said = [data["text/html"] for data in shown if "text/html" in data and tables.MIME not in data]
+        return Markup("\n\n".join(" ".join(html.split()) for html in said))

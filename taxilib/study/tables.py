@@ -1,6 +1,7 @@
-"""A result table as data, and as HTML."""
+"""A result table as data, HTML, CSV and LaTeX. In each of them, every value stays text."""
 
 import json
+import re
 from html import escape
 from typing import Any
 
@@ -8,6 +9,8 @@ import pandas as pd
 
 MIME = "application/vnd.taxilib.table+json"
 Stored = dict[str, Any]
+_WORDY = 24  # characters, above which a column's cells may wrap
+_FORMULA = re.compile(r"^(?=\s*[=+@-]|[\t\r])")
 
 
 def store(name: str, frame: pd.DataFrame, digits: int | dict[str, int], show: bool) -> Stored:
@@ -43,25 +46,67 @@ def shown(value: Any, digits: int) -> str:
     return str(value)
 
 
-def html(table: Stored) -> str:
-    """Return the table as HTML in which every value stays text."""
-    words = [
-        any(isinstance(v, str) and len(v) > 24 for v in column) for column in zip(*table["data"], strict=True)
+def anchor(name: str) -> str:
+    """Return a table's id on its page, which also names its files."""
+    return f"table-{re.sub(r'[^a-z0-9]+', '-', name.lower()).strip('-')}"
+
+
+def _printed(table: Stored) -> list[list[str]]:
+    """Return the headings and then the rows as the book prints them, each led by its one name."""
+    rows = [[" · ".join(filter(None, map(str, table["labels"]))), *map(str, table["columns"])]]
+    for key, values in zip(table["index"], table["data"], strict=True):
+        name = " · ".join(str(label) for label in key if label not in ("", None))
+        rows.append([name, *map(shown, values, table["digits"])])
+    return [[" ".join(cell.split()) for cell in row] for row in rows]
+
+
+def _kinds(table: Stored) -> list[str]:
+    """Return whether each column holds numbers, short labels, or words that may wrap."""
+    texts = [
+        [row[i] for row in table["data"] if isinstance(row[i], str)] for i in range(len(table["columns"]))
     ]
-    kinds = [' class="words"' if wordy else "" for wordy in words] or [""] * len(table["columns"])
-    head = "".join(f'<th class="words">{escape(str(label))}</th>' for label in table["labels"])
-    head += "".join(f"<th{k}>{escape(str(c))}</th>" for k, c in zip(kinds, table["columns"], strict=True))
-    body: list[str] = []
-    above: list[Any] = []
-    for key, row in zip(table["index"], table["data"], strict=True):
-        # An outer label is written once for its group of rows.
-        labels = ["" if i < len(key) - 1 and key[: i + 1] == above[: i + 1] else k for i, k in enumerate(key)]
-        cells = [f'<th class="words" scope="row">{escape(str(label))}</th>' for label in labels]
-        for kind, value, digits in zip(kinds, row, table["digits"], strict=True):
-            cells.append(f"<td{kind}>{escape(shown(value, digits))}</td>")
-        body.append(f"<tr>{''.join(cells)}</tr>")
-        above = key
-    return (
-        '<div class="result mathjax_ignore tex2jax_ignore" tabindex="0"><table>'
-        f"<thead><tr>{head}</tr></thead><tbody>{''.join(body)}</tbody></table></div>"
+    return ["words" if max(map(len, t), default=0) > _WORDY else "label" if t else "" for t in texts]
+
+
+def html(table: Stored, links: str = "") -> str:
+    """Return the table as HTML under its name, folded if it is not to be shown; `links` go below it."""
+    printed = _printed(table)
+    kinds = ["long" * any(len(row[0]) > _WORDY / 2 for row in printed[1:]), *_kinds(table)]
+    head, *rows = (
+        [
+            f'<span class="{k}">{escape(cell)}</span>' if k else escape(cell)
+            for k, cell in zip(kinds, row, strict=True)
+        ]
+        for row in printed
     )
+    frame = pd.DataFrame(
+        [row[1:] for row in rows], [row[0] for row in rows], pd.Index(head[1:], name=head[0])
+    )
+    # On one line, since Markdown would end the HTML at a blank one and take an indent for code.
+    body = re.sub(r"\n *", "", frame.to_html(escape=False, border=0))
+    return (
+        f'<details class="result mathjax_ignore tex2jax_ignore" id="{anchor(table["name"])}"'
+        f"{' open' * table['show']}><summary>{escape(' '.join(table['name'].split()))}</summary>"
+        f"{body}{links}</details>"
+    )
+
+
+def csv(table: Stored) -> str:
+    """Return the table, unrounded, as CSV. Text that a spreadsheet would run is led by an apostrophe."""
+    rows = [table["labels"] + table["columns"], *map(list.__add__, table["index"], table["data"])]
+    frame = pd.DataFrame(rows, dtype=object).replace(_FORMULA, "'", regex=True)
+    return frame.to_csv(index=False, header=False)
+
+
+def latex(table: Stored) -> str:
+    """Return the table as the book prints it, as a LaTeX `tabular` for the `booktabs` package."""
+    from pylatexenc.latexencode import unicode_to_latex
+
+    head, *rows = (
+        [unicode_to_latex(cell, unknown_char_warning=False) for cell in row] for row in _printed(table)
+    )
+    layout = "l" + "".join({"": "r", "label": "l", "words": "p{5cm}"}[kind] for kind in _kinds(table))
+    # The braces keep a row that starts with [ or * from being read as an option of the line break above it.
+    lines = [" & ".join([f"{{{name}}}", *cells]) + r" \\" for name, *cells in (head, *rows)]
+    lines[:1] = [rf"\begin{{tabular}}{{{layout}}}", r"\toprule", lines[0], r"\midrule"]
+    return "\n".join([*lines, r"\bottomrule", r"\end{tabular}", ""])
