@@ -2,7 +2,8 @@
 
 Every source ends in this table and every analysis starts from it. Times are UTC; hours and days
 are the airport's. The later of a taxi's two times is missing while the aircraft is still taxiing,
-and a row with only ``scheduled_time`` was cancelled or has yet to move.
+and a row with only ``scheduled_time`` was cancelled or has yet to move. ``target_time`` is a
+departure's target off-block time (TOBT), where the log has one.
 """
 
 import datetime as dt
@@ -21,6 +22,7 @@ TIMES = ("block_time", "runway_time", "scheduled_time")
 OPTIONAL = {
     "flight": "str",
     "scheduled_time": TIME_TYPE,
+    "target_time": TIME_TYPE,
     "airline": "str",
     "other_airport": "str",
     "registration": "str",
@@ -75,7 +77,7 @@ def taxied(movements: pd.DataFrame, phase: str | None = None) -> pd.DataFrame:
 
 def local_time(movements: pd.DataFrame, times: pd.Series | None = None) -> pd.Series:
     """Return times in the airport's zone; by default each taxi's start, or else its schedule."""
-    return (_moment(movements) if times is None else times).dt.tz_convert(_zone(movements))
+    return (moment(movements) if times is None else times).dt.tz_convert(_zone(movements))
 
 
 def local_day(movements: pd.DataFrame) -> pd.Series:
@@ -110,9 +112,15 @@ def resolution(movements: pd.DataFrame) -> float:
 
 
 def fingerprint(frame: pd.DataFrame) -> str:
-    """Return a digest of a table's content that ignores its index and the order of rows and columns."""
+    """Return a digest of a table's content that ignores its index and the order of rows and columns.
+
+    Numbers count to seven digits, since maths libraries differ in the last of their sixteen.
+    """
     names = sorted(frame.columns, key=str)
-    rows = np.sort(pd.util.hash_pandas_object(frame[names], index=False).to_numpy())
+    table = frame[names]
+    for name in table.select_dtypes("float"):
+        table[name] = (table[name].astype("float64").round(10) + 0.0).fillna(np.inf).astype("float32")
+    rows = np.sort(_row_hashes(table).to_numpy())
     return hashlib.sha256(repr(names).encode() + rows.astype("<u8").tobytes()).hexdigest()[:16]
 
 
@@ -128,7 +136,7 @@ def validate(frame: pd.DataFrame) -> pd.DataFrame:
     if missing := [name for name in REQUIRED if name not in frame]:
         raise InputError(f"A movement table needs the columns {', '.join(missing)}.")
     table = frame.drop(columns=[name for name in OPTIONAL if name in frame and frame[name].isna().all()])
-    for name in TIMES:
+    for name in (*TIMES, "target_time"):
         if name in table and not isinstance(table[name].dtype, pd.DatetimeTZDtype):
             raise InputError(f"Column {name} must hold times with a zone; read_movements converts a file's.")
     for name in ("airport", "timezone"):
@@ -144,7 +152,7 @@ def validate(frame: pd.DataFrame) -> pd.DataFrame:
     # Ties are broken by content, so that the order of the rows in a file changes no result.
     keys = pd.DataFrame(
         {
-            "moment": _moment(table),
+            "moment": moment(table),
             "phase": table["phase"] == "departure",
             "flight": table.get("flight", 0),
             "rest": 0 if "flight" in table and table["flight"].notna().all() else _row_hashes(table),
@@ -154,53 +162,12 @@ def validate(frame: pd.DataFrame) -> pd.DataFrame:
     return table.take(keys.sort_values(list(keys)).index).reset_index(drop=True)
 
 
-def clean(frame: pd.DataFrame) -> tuple[pd.DataFrame, dict[str, int]]:
-    """Return the movement table of a frame's usable rows, and how many were left out for each reason.
-
-    Long taxis stay: removing outliers belongs to a study's protocol, not to reading.
-    """
-    frame = frame.reset_index(drop=True)
-    start, end = start_time(frame), end_time(frame)
-    faults = {
-        "take-off without off-block, or in-block without landing": start.isna() & end.notna(),
-        "no time at all": _moment(frame).isna(),
-        "taxi time of zero or less": end <= start,
-        "taxi time over 12 hours, so a date is wrong": end - start > LONGEST_TAXI,
-    }
-    keep, left_out = pd.Series(True, frame.index), {}
-    for reason, fault in faults.items():
-        left_out[reason] = int((keep & fault).sum())
-        keep &= ~fault
-    frame = frame[keep]
-    repeated = _repeated(frame)
-    left_out["repeat of another row"] = int(repeated.sum())
-    return validate(frame[~repeated]), {reason: count for reason, count in left_out.items() if count}
-
-
-def _repeated(frame: pd.DataFrame) -> pd.Series:
-    """Mark rows that tell of the same movement as another, sparing the one that says most."""
-    if "flight" not in frame:
-        return pd.Series(False, frame.index)
-    key = pd.DataFrame(
-        {
-            "phase": frame["phase"] == "departure",
-            "flight": pd.factorize(frame["flight"])[0],
-            "moment": _moment(frame),
-        }
-    )
-    key = key[key.duplicated(keep=False) & frame["flight"].notna()]
-    key = key.loc[frame.loc[key.index].isna().sum(axis=1).sort_values(kind="stable").index]
-    end = end_time(frame.loc[key.index])
-    # An earlier export shows as still taxiing a flight that a later one has whole.
-    overtaken = end.isna() & end.notna().groupby([key[name] for name in key]).transform("any")
-    return (key.assign(end=end).duplicated() | overtaken).reindex(frame.index, fill_value=False)
-
-
 def _row_hashes(table: pd.DataFrame) -> pd.Series:
     return pd.util.hash_pandas_object(table, index=False)
 
 
-def _moment(movements: pd.DataFrame) -> pd.Series:
+def moment(movements: pd.DataFrame) -> pd.Series:
+    """Return each taxi's start, or else its schedule."""
     start = start_time(movements)
     return start.fillna(movements["scheduled_time"]) if "scheduled_time" in movements else start
 

@@ -104,6 +104,7 @@ def _danger(seen: Observation) -> int:
         (1 if group.intensity == "-" else 2 for group in seen.weather if group.has("SH")), default=0
     )
     for layer in seen.sky:
-        if layer.kind in CONVECTIVE and layer.cover in COVERS:
-            scores.append(CONVECTIVE[layer.kind][showers][COVERS.index(layer.cover)])
+        if layer.kind in CONVECTIVE:  # of an unknown amount, there is at least a little
+            amount = COVERS.index(layer.cover) if layer.cover in COVERS else 0
+            scores.append(CONVECTIVE[layer.kind][showers][amount])
     return max(scores)

@@ -7,21 +7,21 @@ clock, where there is one, gives the minute.
 
 import hashlib
 import re
+import zipfile
 from contextlib import suppress
+from pathlib import Path
 
 import pandas as pd
 import pyarrow as pa
-from filelock import FileLock
 
 from taxilib.errors import InputError
-from taxilib.movements import TIME_TYPE
 from taxilib.paths import cache_folder
-from taxilib.sources import airports, spelling
+from taxilib.sources import spelling
 from taxilib.sources.cells import Cells, code, find, listed
 from taxilib.sources.files import replacing
-from taxilib.sources.reading import ELSEWHERE, Request
+from taxilib.sources.reading import ELSEWHERE, STRAY, Request
 from taxilib.sources.tables import Sheet
-from taxilib.sources.times import DAY, HOUR, Written, duration, instants, nearest, read_dates
+from taxilib.sources.times import DAY, HOUR, Written, duration, instants, instants_at, nearest, read_dates
 
 NAMES = {
     "year": "year",
@@ -55,8 +55,8 @@ SIDES = {
     "departure": ("origin", "destination", "taxi_out", "takeoff"),
     "arrival": ("destination", "origin", "taxi_in", "landing"),
 }
-CACHE_FROM_BYTES = 2_000_000
-CACHE_FORMAT = 2
+CACHE_FROM_LINES = 100_000
+CACHE_FORMAT = 3
 
 
 def is_bts(sheet: Sheet) -> bool:
@@ -70,9 +70,8 @@ def is_bts(sheet: Sheet) -> bool:
 def read_bts(sheet: Sheet, request: Request, chosen: dict[str, str]) -> list[pd.DataFrame]:
     """Return the airport's departures and arrivals in a BTS table; `chosen` overrides its columns."""
     columns = find(sheet.columns, NAMES) | chosen
-    if columns.keys() >= {"year", "month", "day"}:
-        columns.pop("date", None)
-    frame = _read_once(sheet, sorted(set(columns.values())))
+    frame = sheet.read(columns.values())
+    _remember(sheet, frame, request)
     if titled := re.search(r"(Origin|Destination) Airport:.*\((\w{3})\)", sheet.title):
         frame[titled[1]], columns[titled[1].lower()] = titled[2], titled[1]
     cells = Cells(sheet, frame, columns)
@@ -84,7 +83,7 @@ def read_bts(sheet: Sheet, request: Request, chosen: dict[str, str]) -> list[pd.
     request.left_out[ELSEWHERE] += int((numbered == 0).sum())
     request.left_out["airport given as a number, not a code"] += int((numbered == 1).sum())
     request.left_out["no airport"] += int(numbered.isna().sum())
-    request.left_out["not a row of the table"] += frame.attrs["stray"]
+    request.left_out[STRAY] += frame.attrs["stray"]
     if any(rows.any() for rows in here.values()):
         request.notes.append(
             "BTS clock times are local to each airport. A cancelled flight keeps only its schedule, "
@@ -115,8 +114,9 @@ def _phases(cells: Cells, request: Request) -> list[str]:
     if not (dated and any(able.values())):
         raise InputError(
             f"{cells.sheet.name} looks like BTS data but lacks columns. Download FlightDate, Origin, Dest, "
-            f"CRSDepTime, DepTime, TaxiOut, CRSArrTime, ArrTime and TaxiIn; or, for a log of your own, add "
-            f"--column off_block=NAME --column takeoff=NAME. Columns found: {listed(cells.sheet.columns)}."
+            "CRSDepTime, DepTime, TaxiOut, CRSArrTime, ArrTime and TaxiIn; or, for a log of your own, give "
+            '`columns={"off_block": "NAME", "takeoff": "NAME"}`. '
+            f"Columns found: {listed(cells.sheet.columns)}."
         )
     return [phase for phase in able if able[phase]]
 
@@ -143,12 +143,15 @@ def _movements(cells: Cells, phase: str, request: Request) -> pd.DataFrame:
         if phase == "departure":
             return instants(wall, zone)[0]
         # An origin that has closed since has no zone on record; ours is near enough to find the day.
-        zones = cells.parse("origin", lambda text: airports.zone_of(code(text)), "str").fillna(zone)
-        parts = [instants(part, str(name))[0] for name, part in wall.groupby(zones)]
-        return pd.concat(parts).reindex(wall.index).astype(TIME_TYPE)
+        return instants_at(wall, cells.parse("origin", code, "str"), zone)
 
     planned = at_origin(date + clock("scheduled_departure"))
     left = planned + minutes("departure_delay")
+    if "scheduled_departure" not in cells and "off_block" in cells:
+        # The date is still the schedule's, which lies the delay before the recorded clock.
+        due = (clock("off_block") - minutes("departure_delay")) % DAY
+        planned = at_origin(date + due)
+        left = planned + minutes("departure_delay")
     # With no scheduled departure, any time that day is within twelve hours of noon.
     roughly = (
         planned.fillna(at_origin(date + clock("off_block").fillna(12 * HOUR))) if planned.hasnans else planned
@@ -193,6 +196,9 @@ def _movements(cells: Cells, phase: str, request: Request) -> pd.DataFrame:
         (whole & undated).sum()
     )
     whole &= ~undated
+    timeless = whole & unflown & scheduled.isna()
+    request.left_out["cancelled, with no scheduled time"] += int(timeless.sum())
+    whole &= ~timeless
     airline = cells.parse("airline", lambda text: code(text) if len(text) <= 3 else text, "str")
     number = cells.parse("flight", lambda text: re.sub(r"^0+(?=\d)|\.0+$", "", text), "str")
     columns = {
@@ -208,22 +214,43 @@ def _movements(cells: Cells, phase: str, request: Request) -> pd.DataFrame:
     return pd.DataFrame(columns | {name: cells.text(name) for name in request.extra if name in cells})[whole]
 
 
-def _read_once(sheet: Sheet, columns: list[str]) -> pd.DataFrame:
-    """Return columns of a table; a large one is parsed once and kept on disk until the file changes."""
-    state = sheet.path.stat()
-    if state.st_size < CACHE_FROM_BYTES or sheet.path.suffix.lower() == ".parquet":
-        return sheet.read(columns)
-    which = (str(sheet.path.resolve()), sheet.name.removeprefix(str(sheet.path)), columns)
-    kept = cache_folder() / "parsed" / f"{hashlib.sha256(ascii(which).encode()).hexdigest()[:24]}.arrow"
-    stamp = [CACHE_FORMAT, state.st_size, state.st_mtime_ns, state.st_ctime_ns]
-    frame = None
-    # A cache that cannot be written only costs time.
-    with suppress(OSError), FileLock(kept.with_suffix(".lock")):
-        with suppress(OSError, pa.ArrowInvalid):
-            if (found := pd.read_feather(kept, use_threads=False)).attrs.get("stamp") == stamp:
-                return found
-        frame = sheet.read(columns)
-        frame.attrs["stamp"] = stamp
-        with replacing(kept) as partial:
+def recall(path: Path, request: Request) -> list[Sheet]:
+    """Return the table that an earlier read of a large BTS file kept, unless the file has changed."""
+    with suppress(OSError, pa.ArrowInvalid):
+        kept, stamp = _kept(path, request)
+        frame = pd.read_feather(kept, use_threads=False)
+        if (about := frame.attrs).get("stamp") == stamp:
+            name = f"{path}{about['member']}"
+            return [
+                Sheet(path, name, about["title"], list(frame), lambda at: (frame.iloc[:, at], about["stray"]))
+            ]
+    return []
+
+
+def _remember(sheet: Sheet, frame: pd.DataFrame, request: Request) -> None:
+    """Keep a large CSV's columns on disk, parsed. A cache that cannot be written only costs time."""
+    large = sheet.lines >= CACHE_FROM_LINES and sheet.path.suffix.lower() != ".parquet"
+    if large and not request.leave_out and _is_alone(sheet):
+        kept, stamp = _kept(sheet.path, request)
+        frame.attrs |= {
+            "stamp": stamp,
+            "title": sheet.title,
+            "member": sheet.name.removeprefix(str(sheet.path)),
+        }
+        with suppress(OSError), replacing(kept) as partial:
             frame.to_feather(partial, chunksize=len(frame) + 1)
-    return sheet.read(columns) if frame is None else frame
+
+
+def _is_alone(sheet: Sheet) -> bool:
+    """Return whether a table is all that its file holds, as in BTS's zip of one CSV and a web page."""
+    if sheet.path.suffix.lower() != ".zip":
+        return sheet.name == str(sheet.path)
+    with zipfile.ZipFile(sheet.path) as archive:
+        return [Path(name).suffix for name in archive.namelist() if not name.endswith(".html")] == [".csv"]
+
+
+def _kept(path: Path, request: Request) -> tuple[Path, list[int]]:
+    state = path.stat()
+    which = (str(path.resolve()), request.columns, request.extra, request.leave_out, request.encoding)
+    kept = cache_folder() / "parsed" / f"{hashlib.sha256(ascii(which).encode()).hexdigest()[:24]}.arrow"
+    return kept, [CACHE_FORMAT, state.st_size, state.st_mtime_ns, state.st_ctime_ns]

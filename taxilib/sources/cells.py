@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from taxilib.errors import InputError
@@ -25,7 +24,7 @@ _DECIMAL_COMMA = re.compile(r"[+-]?(\d+,(\d{1,2}|\d{4,})|0,\d+)")
 _GROUPED = re.compile(r"[+-]?\d{1,3}(?:([,. ])\d{3}(?:\1\d{3})*(?!\1)[.,]\d+|(?: \d{3})+)")
 
 
-def find(columns: Iterable[str], names: Mapping[str, str]) -> dict[str, str]:
+def find(columns: Iterable[str], aliases: Mapping[str, str]) -> dict[str, str]:
     """Return {our name: the file's column}, given for each of ours the keys it goes by, best first.
 
     A note of the zone or unit does not count: ``AOBT (UTC)`` is ``aobt``.
@@ -37,7 +36,9 @@ def find(columns: Iterable[str], names: Mapping[str, str]) -> dict[str, str]:
         keys.setdefault(
             re.sub(r"utc|gmt|zulu|local(time$)?|minutes$|mmddyyyy|ddmmyyyy|(lt|z)$", "", whole), column
         )
-    found = {ours: [keys[name] for name in theirs.split() if name in keys] for ours, theirs in names.items()}
+    found = {
+        ours: [keys[name] for name in theirs.split() if name in keys] for ours, theirs in aliases.items()
+    }
     return {ours: matches[0] for ours, matches in found.items() if matches}
 
 
@@ -57,6 +58,17 @@ def tidy(value: Any) -> str:
 def code(text: str) -> str:
     """Return an airport's or airline's code in capitals, without punctuation."""
     return key(text).upper()
+
+
+def names(given: str | Iterable[str]) -> tuple[str, ...]:
+    """Return an option that takes one name or several as a tuple in which each appears once."""
+    return (given,) if isinstance(given, str) else tuple(dict.fromkeys(map(str, given)))
+
+
+def choose(sheet: Sheet, asked: Mapping[str, str]) -> dict[str, str]:
+    """Return the part of a user's {our name: column} that a sheet has, since one mapping serves all files."""
+    exact = {ours: theirs for ours, theirs in asked.items() if theirs in sheet.columns}
+    return find(sheet.columns, {ours: key(theirs) for ours, theirs in asked.items()}) | exact
 
 
 def number(text: str) -> float:
@@ -117,6 +129,10 @@ class Cells:
         """Return a column as text."""
         return self.parse(ours, str, "str")
 
+    def labels(self, ours: str) -> pd.Series:
+        """Return a column of names as text. Saved beside an empty cell, stand 12 often becomes 12.0."""
+        return self.parse(ours, lambda text: re.sub(r"^(\d+)\.0$", r"\1", text), "str")
+
     def numbers(self, ours: str) -> pd.Series:
         """Return a column as floats."""
         return self.parse(ours, number, "float64")
@@ -125,12 +141,14 @@ class Cells:
         """Return a column as true, false or missing."""
         return self.parse(ours, _flag, "boolean")
 
-    def filled(self, names: Iterable[str]) -> pd.Series:
+    def filled(self, some: Iterable[str]) -> pd.Series:
         """Return whether each row has anything in any of some columns."""
         filled = pd.Series(False, self.frame.index)
-        for column in (self.frame[self.columns[ours]] for ours in names if ours in self):
-            blank = column.dtype.kind == "O" and column.astype("str").str.strip().isin(self.blank)
-            filled |= column.notna() & np.logical_not(blank)
+        for column in (self.frame[self.columns[ours]] for ours in some if ours in self):
+            distinct = column.astype("category").cat.categories if column.dtype.kind == "O" else pd.Index([])
+            filled |= column.notna() & ~column.isin(
+                distinct[distinct.astype("str").str.strip().isin(self.blank)]
+            )
         return filled
 
 

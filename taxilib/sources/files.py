@@ -2,7 +2,6 @@
 
 import bz2
 import gzip
-import io
 import os
 import tempfile
 import zipfile
@@ -10,15 +9,17 @@ import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import pyarrow as pa
 from python_calamine import CalamineError
 
 from taxilib.errors import InputError
 
-MAX_BYTES = 4 * 10**9
-MAX_WORKBOOK_BYTES = 5 * 10**8
+# Set so that a file at the limit is read in 4 GB of memory. A year of BTS flights is 0.7 GB.
+MAX_BYTES = 750 * 10**6
+MAX_WORKBOOK_BYTES = 250 * 10**6
+PACKED: dict[str, Any] = {".gz": gzip.open, ".bz2": bz2.open}
 
 FilePath = str | os.PathLike[str]
 Paths = FilePath | Iterable[FilePath]
@@ -58,21 +59,27 @@ def explained(path: Path) -> Iterator[None]:
         raise InputError(f"{path} does not exist. Check the name and the folder.") from None
     except PermissionError:
         raise InputError(f"{path} may not be read. Check its permissions, and close it elsewhere.") from None
-    except (UnicodeError, OSError, *_DAMAGE) as error:
-        if isinstance(error, UnicodeError) or "UTF8" in str(error):
-            raise InputError(f"{path} mixes text encodings. Save it again as CSV in UTF-8.") from None
+    except MemoryError:
+        raise InputError(f"{path} does not fit in the memory that is free. Give a shorter period.") from None
+    except (OSError, *_DAMAGE) as error:
         raise InputError(
             f"{path} is cut off, damaged, or not what its name says ({str(error)[:80]!r}). "
             "Export or download it again."
         ) from None
 
 
-@contextmanager
-def unpacked(path: Path, member: str | None = None) -> Iterator[io.BufferedReader]:
-    """Yield the bytes of a plain, gz or bz2 file, or of one member of a zip."""
-    opener: Any = {".gz": gzip.open, ".bz2": bz2.open}.get(path.suffix.lower(), open)
-    with zipfile.Path(path, member).open("rb") if member else opener(path, "rb") as stream:
-        yield io.BufferedReader(_Limited(stream, path))
+def unpacked(path: Path) -> IO[bytes]:
+    """Open a plain, gz or bz2 file for its bytes."""
+    stream: IO[bytes] = PACKED.get(path.suffix.lower(), open)(path, "rb")
+    return stream
+
+
+def content(name: FilePath, stream: IO[bytes]) -> bytes:
+    """Return all of a stream, stopping at the size limit: a compressed file does not tell its size."""
+    with stream:
+        data = stream.read(MAX_BYTES + 1)
+    check_size(name, len(data))
+    return data
 
 
 @contextmanager
@@ -82,19 +89,3 @@ def replacing(path: Path) -> Iterator[Path]:
     with tempfile.TemporaryDirectory(dir=path.parent, prefix=".partial-") as folder:
         yield Path(folder, path.name)
         Path(folder, path.name).replace(path)
-
-
-class _Limited(io.RawIOBase):
-    """A stream that stops at the size limit, since a compressed file does not tell its true size."""
-
-    def __init__(self, stream: Any, path: Path) -> None:
-        self.stream, self.path, self.size = stream, path, 0
-
-    def readable(self) -> bool:
-        return True
-
-    def readinto(self, buffer: Any) -> int:
-        count: int = self.stream.readinto(buffer)
-        self.size += count
-        check_size(self.path, self.size)
-        return count

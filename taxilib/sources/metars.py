@@ -7,18 +7,24 @@ from typing import Any
 from metar.Metar import Metar
 
 from taxilib.sources.atmap import COVERS, Layer, Observation, Phenomenon, atmap_score
+from taxilib.sources.hourly import humidity
 
 
 def decode(report: str) -> dict[str, Any] | None:
     """Return a report's weather, or None if it holds none. A mistyped group is passed over."""
+    # Some archives put AUTO before the station. Slashes stand for what a sensor could not measure.
+    report = re.sub(r"^\s*((METAR|SPECI|COR|AUTO) +)+", "", report)
+    report = re.sub(r"(?<!\S)[AQ]?/+(KT|MPS|SM|NDV)?(?![^\s=])|(?<=\d{3})///(?=CB|TCU)", "", report)
+    report = re.sub(r"(?<!\S)/+(?=CB|TCU)", "//////", report)
     # The caller knows the date. January has every day that a report can name.
-    metar = Metar(report.rstrip(";= "), month=1, year=2000, strict=False)
+    metar = Metar(" ".join(report.split()).rstrip(";= "), month=1, year=2000, strict=False)
     if not (metar.wind_speed or metar.vis or metar.temp):
         return None
     weather = [
         Phenomenon(intensity or "", frozenset(re.findall("[A-Z]{2}", "".join(filter(None, codes)))))
         for intensity, *codes in metar.weather
-        if "VC" not in (intensity or "")
+        # Weather in the vicinity is elsewhere, and drifting or blowing snow is not falling.
+        if "VC" not in (intensity or "") and codes[:2] not in (["DR", "SN"], ["BL", "SN"])
     ]
     sky = [Layer(cover, _value(base, "FT"), kind) for cover, base, kind in metar.sky]
     seen = Observation(
@@ -34,11 +40,12 @@ def decode(report: str) -> dict[str, Any] | None:
     # A sky hidden by fog or snow (VV) counts as overcast.
     covers = ["OVC" if layer.cover == "VV" else layer.cover for layer in sky if layer.cover != "///"]
     cover = max((name for name in covers if name in COVERS), key=COVERS.index, default="CLR")
+    unseen = not metar.vis and any(group.has("FG") for group in weather)  # fog is scored by its visibility
     return {
         "station": metar.station_id,
         "temperature_c": seen.temperature_c,
         "dew_point_c": seen.dew_point_c,
-        "relative_humidity": _humidity(seen.temperature_c, seen.dew_point_c),
+        "relative_humidity": humidity(seen.temperature_c, seen.dew_point_c),
         "visibility_m": seen.visibility_m,
         "cloud_base_ft": min((layer.base_ft for layer in sky if layer.base_ft >= 0), default=math.nan),
         "cloud_cover": cover if covers or "CAVOK" in report else None,
@@ -48,7 +55,7 @@ def decode(report: str) -> dict[str, Any] | None:
         "precipitation_mm": _value(metar.precip_1hr, "CM") * 10,
         "thunderstorm": float(any(group.has("TS") for group in weather)),
         "weather_code": float(max([_SKY_CODES[cover], *map(_condition, weather)])),
-        "atmap": float(atmap_score(seen)),
+        "atmap": math.nan if unseen else float(atmap_score(seen)),
     }
 
 
@@ -70,12 +77,6 @@ def _condition(group: Phenomenon) -> int:
         (group.has("FG"), 5 + group.has("FZ")),
     )
     return next((code for applies, code in rules if applies), 0)
-
-
-def _humidity(temperature: float, dew_point: float) -> float:
-    """Return relative humidity in per cent, by the Magnus formula."""
-    exponent = 17.625 * (dew_point / (243.04 + dew_point) - temperature / (243.04 + temperature))
-    return min(100 * math.exp(exponent), 100.0)
 
 
 def _value(quantity: Any, unit: str) -> float:

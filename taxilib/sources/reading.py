@@ -10,7 +10,9 @@ from taxilib.errors import InputError
 from taxilib.sources import airports
 from taxilib.sources.cells import Cells, code
 
-ELSEWHERE = "at another airport"
+ELSEWHERE, STRAY, REPEAT = "at another airport", "not a row of the table", "repeat of another row"
+# The most that are read at once in 4 GB of memory.
+MAX_MOVEMENTS = 3_000_000
 
 
 @dataclass(frozen=True)
@@ -18,7 +20,7 @@ class Reading:
     """A movement table with the account of how it was read.
 
     Attributes:
-        movements: The movement table.
+        movements: The movement table; from `read_factors`, the factors with ``taxi_minutes``.
         left_out: The number of rows left out, by reason.
         notes: What was assumed or noticed, in sentences.
     """
@@ -39,8 +41,13 @@ class Request:
     phase: str | None = None
     columns: Mapping[str, str] = field(default_factory=dict)
     extra: tuple[str, ...] = ()
+    encoding: str | None = None
+    leave_out: tuple[str, ...] = ()
+    phase_values: Mapping[str, str] = field(default_factory=dict)
+    aliases: tuple[str, ...] = ()
     left_out: Counter[str] = field(default_factory=Counter)
     notes: list[str] = field(default_factory=list)
+    unused: dict[str, None] = field(default_factory=dict)
     others: Counter[str] = field(default_factory=Counter)
 
     def zone(self) -> str:
@@ -48,8 +55,8 @@ class Request:
         self.timezone = self.timezone or airports.zone_of(self.airport)
         if self.timezone is None:
             raise InputError(
-                f"{self.airport} is not a known IATA or ICAO code. Check --airport, "
-                "or give its zone with --timezone, such as --timezone Europe/Paris."
+                f"{self.airport} is not a known IATA or ICAO code. Check the code, "
+                'or give its zone, as in `timezone="Europe/Paris"`.'
             )
         return self.timezone
 
@@ -57,4 +64,4 @@ class Request:
         """Return which rows name the airport in a column, and remember the other airports named."""
         named = cells.parse(ours, code, "category")
         self.others.update(named.value_counts().to_dict())
-        return named.isin(airports.codes(code(self.airport)))
+        return named.isin([*airports.codes(code(self.airport)), *map(code, self.aliases)])

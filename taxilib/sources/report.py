@@ -101,6 +101,7 @@ def data_report(reading: Reading, weather: pd.DataFrame | None = None) -> DataRe
     if weather is not None:
         share = 100 * float(start_time(flown).dt.floor("h").isin(weather["time"].dt.floor("h")).mean())
         absent = [_worded(name) for name in WEATHER_COLUMNS if name not in weather]
+        notes += weather.attrs.get("notes", [])
         if (station := _station(weather, airport)) and round(station[1]):
             notes.append("The weather is from {}, {:,.0f} km away.".format(*station))
     return DataReport(
@@ -115,6 +116,21 @@ def data_report(reading: Reading, weather: pd.DataFrame | None = None) -> DataRe
         weather_absent=absent,
         notes=[*notes, *_doubts(flown, share)],
     )
+
+
+def table_lines(reading: Reading) -> list[str]:
+    """Return the report on a ready table of factors as lines of plain text."""
+    table, minutes = reading.movements, reading.movements["taxi_minutes"]
+    left_out = "; ".join(f"{n:,} {reason}" for reason, n in reading.left_out.items())
+    return [
+        "Data report for the table of factors",
+        f"  Taxis          {len(table):,}",
+        f"  Taxi time      median {minutes.median():.1f} min, from "
+        f"{minutes.min():.1f} to {minutes.max():.1f}",
+        f"  Factors        {listed(table.columns.drop('taxi_minutes'), most=60)}",
+        f"  Rows left out  {left_out or 'none'}",
+        *(f"  Note: {note}" for note in reading.notes),
+    ]
 
 
 def per_hour(movements: pd.DataFrame) -> pd.DataFrame:
@@ -143,7 +159,7 @@ def require_near(weather: pd.DataFrame, airport: str) -> None:
     if (station := _station(weather, airport)) and station[1] > FARTHEST_STATION_KM:
         raise InputError(
             f"The weather given for {airport} is from {station[0]}, {station[1]:,.0f} km away. "
-            f"Give that of a station within {FARTHEST_STATION_KM} km, or leave out --weather."
+            f"Give that of a station within {FARTHEST_STATION_KM} km, or no weather."
         )
 
 
@@ -184,7 +200,7 @@ def _doubts(flown: pd.DataFrame, weather_share: float | None) -> list[str]:
     if len(flown) >= 200 and hourly.loc[1:4].mean() > hourly.mean():
         doubts.append(
             "The airport is busier than average from 01:00 to 05:00. Unless it is a night hub, "
-            "the times were read in the wrong zone: see --utc and --timezone."
+            "the times were read in the wrong zone: see `utc` and `timezone`."
         )
     if weather_share is not None and weather_share < 50:
         doubts.append("Most taxis have no weather report. Check that the weather covers the same period.")

@@ -2,8 +2,11 @@
 
 import datetime as dt
 import re
+from collections.abc import Collection
 
-DAY_FIRST, MONTH_FIRST = "day-first", "month-first"
+from taxilib.errors import InputError
+
+ORDERS = DAY_FIRST, MONTH_FIRST, YEAR_FIRST = "day-first", "month-first", "year-first"
 MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 ADVICE = "Write times like 2024-03-31 18:05"
 
@@ -15,7 +18,18 @@ STAMP = (
 YEAR_LAST = re.compile(r"(\d\d?)[-/.](\d\d?)[-/.](\d{4}|\d\d)")
 _YEAR_FIRST = re.compile(r"(\d{4})[-/.年]?(\d\d?)[-/.月]?(\d\d?)日?")
 _NAMED = re.compile(r"(?:(\d\d?)[-/. ]*([a-z]{3,9})|([a-z]{3,9})\.? (\d\d?))[-/., ]*(\d{4}|\d\d)")
+# What a log writes in place of a time that never was, or is not yet.
+CANCELLED = re.compile(r"(?i)\W*(cancel\w*|canc|canx|cn[lx]\w*|cx[ld]?|annul\w*|storn\w*|gestrichen|取消)\W*")
+_NO_TIME = re.compile(r"(?i)\W*(div(ert\w*)?|delayed|pending|tb[acd]|unknown|none|null|nil|n\W?a)?\W*")
+_DOTTED = re.compile(r"[012]?\d\.[0-5]\d(\.[0-5]\d)?")
 _CLOCK = re.compile(r"(\d\d?):([0-5]\d)(?::([0-5]\d(?:[.,]\d+)?))? ?([ap]m)?")
+
+
+def check_order(order: str | None) -> str | None:
+    """Return the order of dates that a user gave, if it is one."""
+    if order not in (None, *ORDERS):
+        raise InputError(f"`dates` is one of {', '.join(ORDERS)}, not {order!r}.")
+    return order
 
 
 def date(text: str, order: str | None) -> dt.date:
@@ -24,6 +38,8 @@ def date(text: str, order: str | None) -> dt.date:
         if match := YEAR_LAST.fullmatch(text):
             first, second, year = map(int, match.groups())
             day, month = (first, second) if order == DAY_FIRST else (second, first)
+            if order == YEAR_FIRST:
+                year, month, day = first, second, year if len(match[1]) == 2 else 0
         elif match := _NAMED.fullmatch(text.lower()):
             day, year = int(match[1] or match[4]), int(match[5])
             month = MONTHS.index((match[2] or match[3])[:3]) + 1
@@ -41,13 +57,13 @@ def date(text: str, order: str | None) -> dt.date:
 
 
 def clock(text: str) -> float:
-    """Return seconds since midnight for 18:05, 18:05:30, 6:05 PM or 1805; 24:00 ends the day."""
+    """Return seconds since midnight for 18:05, 18:05:30, 6:05 PM or 1805; 25:10 is in the next day."""
     if digits := re.fullmatch(r"(\d{1,4})(?:\.0+)?", text):
         text = "{}:{:02}".format(*divmod(int(digits[1]), 100))
     if match := _CLOCK.fullmatch(text.lower()):
         hour = int(match[1]) % 12 + 12 * (match[4] == "pm") if match[4] else int(match[1])
         seconds = hour * 3600 + int(match[2]) * 60 + float((match[3] or "0").replace(",", "."))
-        if seconds <= 86400:
+        if seconds < 30 * 3600:
             return seconds
     raise ValueError("is not a time of day. Write it like 18:05 or 1805")
 
@@ -61,8 +77,25 @@ def offset(text: str) -> float:
     return seconds
 
 
-def without_colon(text: str) -> str:
+def is_no_time(text: str) -> bool:
+    """Return whether a cell says, as CANCELLED and --:-- do, that there is no time."""
+    return bool(_NO_TIME.fullmatch(text) or CANCELLED.fullmatch(text))
+
+
+def with_colons(texts: Collection[str]) -> list[str]:
+    """Return a column's times in the usual spelling. Only the whole column tells what 0.25 or 1230 is."""
+    bare = [text for text in texts if text and ":" not in text]
+    if all(map(_DOTTED.fullmatch, bare)) and not all(text.startswith("0.") for text in bare):
+        return [text if ":" in text else text.replace(".", ":") for text in texts]
+    if all(map(str.isdigit, bare)) and max(map(len, bare), default=0) == 6:
+        return [re.sub(r"^(..)(..)(..)$", r"\1:\2:\3", t.zfill(6)) if t.isdigit() else t for t in texts]
+    return list(map(with_colon, texts))
+
+
+def with_colon(text: str) -> str:
     """Return a time written with no colon (a number, or digits run together) in the usual spelling."""
+    if match := re.fullmatch(r"(.{6,}[ T])(\d\d?)[.h](\d\d)(?:\.(\d\d))?", text):
+        return f"{match[1]}{match[2]}:{match[3]}:{match[4] or '00'}"
     if match := re.fullmatch(r"((?:19|20)\d{6}|.{6,}?(?=[ T]))[ T]?(\d\d)(\d\d)(\d\d)?(Z?)", text):
         if not _NAMED.fullmatch(text.lower()):
             return f"{match[1]} {match[2]}:{match[3]}:{match[4] or '00'}{match[5]}"

@@ -7,17 +7,19 @@ Cells of CSV and Excel files stay text, so that stand ``007`` and airline ``NA``
 import csv
 import datetime as dt
 import functools
+import io
 import re
 import unicodedata
 import zipfile
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.csv
 import pyarrow.parquet
 from bs4 import UnicodeDammit
@@ -28,12 +30,15 @@ from taxilib.sources import files
 from taxilib.sources.files import FilePath
 
 HEADER_LINES = 40
-# What the encoding is told from. A log's only accent may be in its last row, but bz2 is slow to unpack.
-SAMPLE_BYTES, BZ2_SAMPLE_BYTES = 32 * 10**6, 10**6
-# With no byte-order mark, the first that fits is taken. The last fits any bytes.
+MAX_ROWS = 10_000_000
+# With no byte-order mark, the first that fits is taken. The last fits any bytes, so it is no answer.
 ENCODINGS = ["utf-8", "cp1252", "latin-1"]
+# No Western word has four accented letters in a row, and none has a letter as UTF-8 spells it.
+GARBLED = re.compile(rb"[\x80-\x9f\xa1-\xff]{4}|\xc3[\xa0-\xbc]")
 # What a spreadsheet would run. One more apostrophe is written before it, and taken off when read.
 FORMULA = r"('*[=+\-@\t\r])"
+TOTAL = r"(?i:\W*((grand |sub-?)?totals?|summe|gesamt|average|mean)($|[\s:]))"
+DATED = re.compile(r"\d[-/.]\w+[-/.]\d|\d{8}|Timestamp")
 
 
 @dataclass(frozen=True)
@@ -43,10 +48,11 @@ class Sheet:
     Attributes:
         path: The file.
         name: The file, with the worksheet or zip member if it has several, for messages.
-        title: The lines above the header.
-        columns: The header.
+        title: The lines above the header, and any footnotes.
+        columns: The header; empty for a member of a zip that is no table.
         load: Returns the columns at some positions, and the count of lines that were no rows.
         encoding: How a CSV file's bytes are read as text.
+        lines: How many rows it has at most.
     """
 
     path: Path
@@ -55,19 +61,45 @@ class Sheet:
     columns: list[str]
     load: Callable[[list[int]], tuple[pd.DataFrame, int]]
     encoding: str = "utf8"
+    lines: int = 0
 
-    def read(self, columns: Collection[str]) -> pd.DataFrame:
-        """Return the named columns, indexed by row number; ``attrs["stray"]`` counts other lines."""
+    @property
+    def label(self) -> str:
+        """The name without the folder, for notes, which are published."""
+        return self.path.name + self.name.removeprefix(str(self.path))
+
+    def read(self, columns: Collection[str], most: int = MAX_ROWS) -> pd.DataFrame:
+        """Return the named columns, indexed by row number. A sheet is read once, to free its bytes.
+
+        ``attrs["stray"]`` counts footnotes, totals and repeats of the header, and ``attrs["blank"]``
+        the rows with nothing in these columns.
+        """
+        if self.lines > most + HEADER_LINES:
+            raise InputError(f"{self.name} has more than {most:,} rows, the limit. Give a shorter period.")
         places = [place for place, column in enumerate(self.columns) if column in columns]
         names = pd.Index([self.columns[place] for place in places])
         if names.has_duplicates:
             raise InputError(f"{self.name} has two columns {names[names.duplicated()][0]!r}. Rename one.")
+        loaded = sorted({0, *places})
         with files.explained(self.path):
-            frame, stray = self.load(places)
-        frame = frame.set_axis(names, axis=1)
-        if (empty := (frame == "").all(axis=1)).any():
-            frame = frame[~empty]
-        frame.attrs = {"stray": stray}
+            frame, stray = self.load(loaded)
+        frame = frame.set_axis(loaded, axis=1)
+        echoes, totals = np.zeros((2, len(frame)), "int16")
+        for place, column in frame.select_dtypes(["category", "str"]).items():
+            distinct = column.astype("category").cat
+            text = pa.array(distinct.categories.astype("str"))
+            for count, pattern in ((echoes, rf"\W*\Q{self.columns[place]}\E\s*$"), (totals, TOTAL)):
+                if (
+                    fits := pc.match_substring_regex(text, f"^{pattern}").to_numpy(zero_copy_only=False)
+                ).any():
+                    count += np.append(fits, False)[distinct.codes]
+        # An airline may be called Total, but its row has a date.
+        undated = [row for row, *cells in frame[totals > 0].itertuples() if not DATED.search(str(cells))]
+        frame = frame[places].set_axis(names, axis=1)
+        other, blank = (echoes > 1) | frame.index.isin(undated), (frame == "").all(axis=1)
+        if (other | blank).any():
+            frame = frame[~(other | blank)]
+        frame.attrs = {"stray": stray + int(other.sum()), "blank": int((blank & ~other).sum())}
         return frame
 
 
@@ -76,31 +108,57 @@ def key(column: str) -> str:
     return re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", column).casefold())
 
 
-def open_sheets(path: FilePath, known: Collection[str] = ()) -> list[Sheet]:
-    """Return the tables of a file: one, or one for each worksheet or each CSV in a zip.
+def open_sheets(path: FilePath, known: Collection[str] = (), encoding: str | None = None) -> Iterator[Sheet]:
+    """Yield the tables of a file, one at a time: its only one, each worksheet, or all those in a zip.
 
     Args:
         path: The file. Its name's ending tells the format.
         known: Keys of expected columns, which tell the header from the title lines above it.
+        encoding: That of CSV text; by default UTF-8, UTF-16 or Windows Western, whichever fits.
     """
-    path = Path(path)
+    path, found = Path(path), False
+
+    def within(name: str, endings: list[str], stream: IO[bytes], depth: int) -> Iterator[Sheet]:
+        ending = endings[-1].lower() if endings else ""
+        with stream:
+            if ending in files.PACKED:
+                yield from within(name, endings[:-1], files.PACKED[ending](stream), depth)
+            elif ending in (".parquet", ".pq"):
+                yield _parquet(path, name, files.content(name, stream))
+            elif ending in (".xlsx", ".xlsm", ".xls", ".ods"):
+                yield from _workbook(path, name, io.BytesIO(files.content(name, stream)), known)
+            elif ending == ".zip" and depth < 2:
+                archive = zipfile.ZipFile(stream)
+                for item in _members(name, archive):
+                    inner = f"{name} ({item.filename})"
+                    yield from within(inner, Path(item.filename).suffixes, archive.open(item), depth + 1)
+            elif depth and ending not in (".csv", ".tsv", ".txt", ".dat", ".tab", ""):
+                yield Sheet(path, name, "", [], lambda _: (pd.DataFrame(), 0))
+            else:
+                yield _text(path, name, files.content(name, stream), known, encoding)
+
     with files.explained(path):
-        if path.suffix.lower() in (".parquet", ".pq"):
-            sheets = [_parquet(path)]
-        elif path.suffix.lower() in (".xlsx", ".xlsm", ".xls", ".ods"):
-            sheets = _workbook(path, known)
-        elif path.suffix.lower() == ".zip":
-            with zipfile.ZipFile(path) as archive:
-                members = [item for item in archive.infolist() if not item.filename.startswith("__MACOSX")]
-            if any(item.flag_bits & 1 for item in members):
-                raise InputError(f"{path} needs a password. Unpack it and give the files in it.")
-            names = [item.filename for item in members if item.filename.lower().endswith((".csv", ".tsv"))]
-            sheets = [_text(path, name, known) for name in sorted(names)]
-        else:
-            sheets = [_text(path, None, known)]
-    if not sheets:
-        raise InputError(f"{path} holds no table. Give a CSV, Excel or Parquet file, or a zip of CSV files.")
-    return sheets
+        for sheet in within(str(path), path.suffixes, path.open("rb"), 0):
+            found |= bool(sheet.columns)
+            yield sheet
+    if not found:
+        raise InputError(
+            f"{path} is not a table, and holds no table: there is no line of column names. "
+            "Give a CSV (plain, .gz, .bz2 or .zip), .xlsx or .parquet file, named for what it is."
+        )
+
+
+def _members(name: str, archive: zipfile.ZipFile) -> list[zipfile.ZipInfo]:
+    """Return the files in a zip by name, without hidden ones and the web page that BTS adds."""
+    members = [
+        item
+        for item in archive.infolist()
+        if not re.search(r"__MACOSX|/$|(^|/)\.\w|readme\.html$", item.filename)
+    ]
+    if any(item.flag_bits & 1 for item in members):
+        raise InputError(f"{name} needs a password. Unpack it and give the files in it.")
+    files.check_size(name, sum(item.file_size for item in members))
+    return sorted(members, key=lambda item: item.filename)
 
 
 def write_table(frame: pd.DataFrame, path: FilePath) -> None:
@@ -146,26 +204,30 @@ def _header(rows: Sequence[Sequence[str]], known: Collection[str]) -> int:
     return scores.index(max(scores))
 
 
-def _text(path: Path, member: str | None, known: Collection[str]) -> Sheet:
-    name = f"{path} ({member})" if member else str(path)
-    size = BZ2_SAMPLE_BYTES if path.suffix.lower() == ".bz2" else SAMPLE_BYTES
-    with files.unpacked(path, member) as stream:
-        sample = stream.read(size)
-    if len(sample) == size:
-        sample = sample.rstrip(bytes(range(128, 256)))  # the sample may end inside a character
-    decoded = UnicodeDammit(sample, user_encodings=ENCODINGS)
-    encoding = str(decoded.original_encoding)
-    lines = re.split(r"\r\n|\r|\n", decoded.unicode_markup or "", maxsplit=HEADER_LINES)[:HEADER_LINES]
+def _footnotes(rows: Sequence[Sequence[str]]) -> list[str]:
+    return [row[0] for row in rows if row and not "".join(row[1:]).strip()]
+
+
+def _text(path: Path, name: str, data: bytes, known: Collection[str], given: str | None) -> Sheet:
+    try:
+        decoded = None if given else UnicodeDammit(data, user_encodings=ENCODINGS)
+        text = str(decoded.unicode_markup) if decoded else data.decode(str(given))
+    except (LookupError, UnicodeError) as error:
+        raise InputError(f'{name} cannot be read with `encoding="{given}"`: {error}.') from None
+    encoding = given or str(decoded and decoded.original_encoding)
+    lines = re.split(r"\r\n|\r|\n", text[: 10**6].lstrip("\ufeff"), maxsplit=HEADER_LINES)[:HEADER_LINES]
     above = _header([re.split("[,;\t|]", line[:10_000])[:200] for line in lines], known)
     try:
         separator = csv.Sniffer().sniff(lines[above][:2000], ",;\t|").delimiter
         columns = [_unguarded(cell.strip()) for cell in next(csv.reader([lines[above]], delimiter=separator))]
     except csv.Error:
+        separator, columns = ",", []
+    if re.search(r"[\x00-\x08]", lines[above]):
         columns = []
-    if not columns or re.search(r"[\x00-\x08]", lines[above]):
+    if columns and not given and (encoding == "latin-1" or (encoding == "cp1252" and GARBLED.search(data))):
         raise InputError(
-            f"{name} is not a table: it has no line of column names. "
-            "Give a CSV (plain, .gz, .bz2 or .zip), .xlsx or .parquet file, named for what it is."
+            f"{name} is not all UTF-8, UTF-16 or Windows Western text. Say which encoding it has, such as "
+            '`encoding="gbk"` for Chinese or `encoding="cp1251"` for Cyrillic, or save it as UTF-8.'
         )
     options = pyarrow.csv.ReadOptions(
         use_threads=False,  # rows are numbered only when they are read in order
@@ -173,22 +235,28 @@ def _text(path: Path, member: str | None, known: Collection[str]) -> Sheet:
         column_names=[str(place) for place in range(len(columns))],
         encoding=encoding,
     )
-    load = functools.partial(_text_rows, path, member, name, options, separator)
-    return Sheet(path, name, "\n".join(lines[:above]), columns, load, encoding)
+    title = lines[:above] + _footnotes([line.split(separator) for line in text[-2000:].splitlines()[-5:]])
+    stream, count = io.BytesIO(data), data.count(b"\n") or data.count(b"\r")
+    load = functools.partial(_text_rows, stream, name, options, separator)
+    return Sheet(path, name, "\n".join(title), columns, load, encoding, count)
 
 
 def _text_rows(
-    path: Path, member: str | None, name: str, options: Any, separator: str, places: list[int]
+    stream: IO[bytes], name: str, options: Any, separator: str, places: list[int]
 ) -> tuple[pd.DataFrame, int]:
     """Return columns of a CSV as categories of text, which keeps a national file small in memory."""
     stray: list[int] = []
     ragged: list[Any] = []
 
     def odd_row(row: Any) -> str:
-        if row.actual_columns > 1 and row.text.strip(separator + " "):
+        if (
+            row.actual_columns > 1
+            and row.text.strip(separator + " ")
+            and not re.match(TOTAL, row.text.split(separator)[0].strip('"'))
+        ):
             ragged.append(row)
             return "error"
-        stray.append(row.number)  # a footnote, or a line of bare separators
+        stray.append(row.number)  # a footnote, a total, or a line of bare separators
         return "skip"
 
     names, wanted = options.column_names, [str(place) for place in places]
@@ -198,7 +266,7 @@ def _text_rows(
     )
     converting = pyarrow.csv.ConvertOptions(include_columns=list(kinds), column_types=kinds)
     try:
-        with files.unpacked(path, member) as stream:
+        with stream:
             table = pyarrow.csv.read_csv(stream, options, parsing, converting)
     except pa.ArrowInvalid:
         if not ragged:
@@ -227,18 +295,17 @@ def _text_rows(
     return frame[wanted], len(stray)
 
 
-def _workbook(path: Path, known: Collection[str]) -> list[Sheet]:
-    if zipfile.is_zipfile(path):
-        with zipfile.ZipFile(path) as archive:
-            files.check_size(
-                path, sum(item.file_size for item in archive.infolist()), files.MAX_WORKBOOK_BYTES
-            )
-    with CalamineWorkbook.from_path(path) as book:
-        grids = {
-            name: book.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False)
-            for name in book.sheet_names
-        }
-    return [_worksheet(path, f"{path} (sheet {name})", grid, known) for name, grid in grids.items() if grid]
+def _workbook(path: Path, name: str, stream: io.BytesIO, known: Collection[str]) -> Iterator[Sheet]:
+    if zipfile.is_zipfile(stream):
+        size = sum(item.file_size for item in zipfile.ZipFile(stream).infolist())
+        files.check_size(name, size, files.MAX_WORKBOOK_BYTES)
+    stream.seek(0)
+    with CalamineWorkbook.from_filelike(stream) as book:
+        for title in book.sheet_names:
+            if grid := book.get_sheet_by_name(title, load_merged_cells=False).to_python(
+                skip_empty_area=False
+            ):
+                yield _worksheet(path, f"{name} (sheet {title})", grid, known)
 
 
 def _worksheet(path: Path, name: str, grid: list[list[Any]], known: Collection[str]) -> Sheet:
@@ -249,7 +316,8 @@ def _worksheet(path: Path, name: str, grid: list[list[Any]], known: Collection[s
         cells = {place: [_cell(row[place]) for row in grid[above + 1 :]] for place in places}
         return pd.DataFrame(cells, pd.RangeIndex(above + 2, len(grid) + 1), dtype="str"), 0
 
-    return Sheet(path, name, "\n".join(" ".join(row) for row in top[:above]), top[above], load)
+    title = [" ".join(row) for row in top[:above]] + _footnotes([list(map(_cell, row)) for row in grid[-5:]])
+    return Sheet(path, name, "\n".join(title), top[above], load, lines=len(grid))
 
 
 def _cell(value: Any) -> str:
@@ -264,16 +332,14 @@ def _cell(value: Any) -> str:
     return str(int(value) if isinstance(value, float) and value.is_integer() else value)
 
 
-def _parquet(path: Path) -> Sheet:
-    about = pyarrow.parquet.read_metadata(path)
-    files.check_size(
-        path, sum(about.row_group(group).total_byte_size for group in range(about.num_row_groups))
-    )
-    columns = about.schema.to_arrow_schema().names
+def _parquet(path: Path, name: str, data: bytes) -> Sheet:
+    source = pyarrow.parquet.ParquetFile(pa.BufferReader(data))
+    about, columns = source.metadata, source.schema_arrow.names
+    files.check_size(name, sum(about.row_group(n).total_byte_size for n in range(about.num_row_groups)))
 
     def load(places: list[int]) -> tuple[pd.DataFrame, int]:
-        with pyarrow.parquet.ParquetFile(path) as source:
-            frame = source.read([columns[place] for place in places]).to_pandas(ignore_metadata=True)
+        table = source.read([columns[place] for place in places], use_threads=False)
+        frame = table.to_pandas(ignore_metadata=True, use_threads=False)
         return frame.set_axis(pd.RangeIndex(1, len(frame) + 1)), 0
 
-    return Sheet(path, str(path), "", columns, load)
+    return Sheet(path, name, "", columns, load, lines=about.num_rows)

@@ -12,9 +12,9 @@ import pyarrow.compute as pc
 
 from taxilib.errors import InputError
 from taxilib.movements import TIME_TYPE
-from taxilib.sources import spelling
+from taxilib.sources import airports, spelling
 from taxilib.sources.cells import Cells, tidy
-from taxilib.sources.spelling import DAY_FIRST, MONTH_FIRST
+from taxilib.sources.spelling import DAY_FIRST, MONTH_FIRST, YEAR_FIRST
 from taxilib.sources.tables import key
 
 DAY, HOUR = pd.Timedelta(days=1), pd.Timedelta(hours=1)
@@ -34,9 +34,22 @@ class Written:
         """The date and time of day together. Spreadsheets write a midnight as the date alone."""
         return self.date + self.clock.fillna(pd.Timedelta(0))
 
+    @property
+    def bare(self) -> pd.Series:
+        """Which rows have a time of day and no date."""
+        return self.date.isna() & self.clock.notna()
+
     def rows(self, index: pd.Index) -> "Written":
         """Return some of the rows."""
         return Written(self.date.loc[index], self.clock.loc[index], self.offset.loc[index])
+
+    def without(self, rows: pd.Series) -> "Written":
+        """Return the column with some rows emptied."""
+        return Written(self.date.mask(rows), self.clock.mask(rows), self.offset) if rows.any() else self
+
+    def on(self, date: pd.Series) -> "Written":
+        """Return the column with a date for each bare time of day."""
+        return replace(self, date=self.date.mask(self.bare, date))
 
     def readings(self, zone: str) -> tuple[pd.Series, pd.Series]:
         """Return the instants meant, by the clocks before and after a change; mostly the two agree."""
@@ -46,10 +59,12 @@ class Written:
 
     def dated(self, near: pd.Series, zone: str, hours_before: int = 12) -> "Written":
         """Date each bare time of day, to fall in the 24 hours that begin `hours_before` an instant."""
-        if not (self.date.isna() & self.clock.notna()).any():
+        if not self.bare.any():
             return self
-        wall = (near.dt.tz_localize(None) + self.offset).fillna(near.dt.tz_convert(zone).dt.tz_localize(None))
-        return replace(self, date=self.date.fillna((wall - hours_before * HOUR - self.clock).dt.ceil("D")))
+        # Where the clocks are about to go back, a later event can show an earlier time.
+        now, soon = ((near + n * HOUR).dt.tz_convert(zone).dt.tz_localize(None) - n * HOUR for n in (0, 1))
+        wall = (near.dt.tz_localize(None) + self.offset).fillna(now.clip(upper=soon))
+        return self.on((wall - hours_before * HOUR - self.clock).dt.ceil("D"))
 
 
 def duration(seconds: pd.Series) -> pd.Series:
@@ -71,6 +86,13 @@ def instants(wall: pd.Series, zone: str) -> tuple[pd.Series, pd.Series]:
     if odd.empty:
         return plain, plain
     return plain.fillna(utc(odd - DAY) + DAY), plain.fillna(utc(odd + DAY) - DAY)
+
+
+def instants_at(wall: pd.Series, places: pd.Series, zone: str) -> pd.Series:
+    """Return in UTC times that are local to each row's airport; `zone` stands in for an unknown one's."""
+    zones = places.map({place: airports.zone_of(place) for place in places.dropna().unique()})
+    parts = [instants(part, str(name))[0] for name, part in wall.groupby(zones.astype("str").fillna(zone))]
+    return pd.concat(parts).reindex(wall.index).astype(TIME_TYPE)
 
 
 def nearest(readings: tuple[pd.Series, pd.Series], near: pd.Series) -> pd.Series:
@@ -95,11 +117,13 @@ def shortest_taxi(
     return start, end
 
 
-def stated_zone(column: str) -> str | None:
-    """Return "UTC" or "local" if a column's name says which its times are."""
-    if re.search(r"utc|gmt|zulu", key(column)) or re.search(r"[\W_]z\W*$", column.lower()):
-        return "UTC"
-    return "local" if "local" in key(column) or re.search(r"[\W_]lt\W*$", column.lower()) else None
+def stated_zone(text: str) -> str | None:
+    """Return "UTC" or "local" if a column's name, or a table's title, says which its times are."""
+    # Neither "not UTC" nor the moment of export, "14:05 UTC", speaks of the table's times.
+    text = re.sub(r"not (in )?\w+|\d:\d\d ?(utc|gmt|z)\b", "", text.lower())
+    if re.search(r"local|(utc|gmt) ?[+−-] ?0?[1-9]|(^|[\W_])lt\W*$", text):
+        return "local"
+    return "UTC" if re.search(r"(?<![do])utc|utc(?![a-z])|gmt(?![a-z])|zulu|(^|[\W_])z\W*$", text) else None
 
 
 def read_times(
@@ -110,7 +134,7 @@ def read_times(
     Args:
         cells: The rows.
         names: Our names of the columns.
-        order: "day-first" or "month-first", if the user said which.
+        order: One of `spelling.ORDERS`, if the user said which.
         notes: Gets a sentence on the order used, if any date needed one.
         usual: The order that the layout is published in, for when the dates do not settle it.
     """
@@ -162,14 +186,18 @@ def _split(cells: Cells, ours: str) -> pd.DataFrame:
         return pd.DataFrame(
             {"date": wall.dt.normalize(), "clock": wall - wall.dt.normalize(), "offset": offset}
         )
-    text = column.astype("str").fillna("")
-    unusual = ~text.str.fullmatch(r"[!-~]+( [!-~]+)*") | ~text.str.contains(":", regex=False)
-    respelt = {value: tidy(value) for value in text[unusual].unique()}
-    respelt = {old: "" if new in cells.blank else spelling.without_colon(new) for old, new in respelt.items()}
-    text = text.mask(unusual, text[unusual].map(respelt).astype("str"))
+    # Each distinct cell is looked at once.
+    distinct = column.astype("category").cat.remove_unused_categories().cat
+    text = pd.Series(distinct.categories.astype("str").append(pd.Index([""])), dtype="str")
+    unusual = ~text.str.fullmatch(r"[!-~]+( [!-~]+)*") | ~text.str.contains(r"\d:\d")
+    tidied = [tidy(value) for value in text[unusual].tolist()]
+    tidied = ["" if t in cells.blank or spelling.is_no_time(t) else t for t in tidied]
+    # In a column of dates, 13.05.24 and 240513 are no times of day.
+    dates = ours in ("date", "taxi_date")
+    text[unusual] = list(map(spelling.with_colon, tidied)) if dates else spelling.with_colons(tidied)
     found = pc.extract_regex(pa.array(text), spelling.STAMP)
     parts = {part: pc.struct_field(found, part).dictionary_encode() for part in ("date", "clock", "offset")}
-    return pa.table(parts).to_pandas().set_axis(index)
+    return pa.table(parts).to_pandas(use_threads=False).take(distinct.codes).set_axis(index)
 
 
 def _settle(
@@ -177,10 +205,13 @@ def _settle(
 ) -> str | None:
     """Return the order of day and month that the user, the dates themselves or a column's name gives."""
     shown: dict[str | None, tuple[str, str]] = {}
+    every: list[str] = []
     for ours, column in dates.items():
         texts = [text for text in column.cat.categories if text] if column.dtype == "category" else []
+        every += texts
         for match in filter(None, map(spelling.YEAR_LAST.fullmatch, texts)):
             first, second = int(match[1]), int(match[2])
+            shown.setdefault("any", (ours, match[0]))
             if first != second:
                 shown.setdefault(
                     DAY_FIRST if first > 12 else MONTH_FIRST if second > 12 else None, (ours, match[0])
@@ -196,15 +227,30 @@ def _settle(
         ours, text = shown[kind]
         return cells.fault(ours, dates[ours] == text, problem)
 
-    if DAY_FIRST in shown and MONTH_FIRST in shown:
-        raise fault(
-            MONTH_FIRST, f"has the month first, but {shown[DAY_FIRST][1]} has the day first. Use one order"
-        )
     header = " ".join(key(cells.columns.get(ours, "")) for ours in dates)
-    named = DAY_FIRST if "ddmmyy" in header else MONTH_FIRST if "mmddyy" in header else usual
-    order = order or next((kind for kind in shown if kind), named)
-    if order is None:
+    hints = {"ddmmyy": DAY_FIRST, "mmddyy": MONTH_FIRST, "yymmdd": YEAR_FIRST}
+    named = next((kind for hint, kind in hints.items() if hint in header), usual)
+    order = order or (named if named == YEAR_FIRST else None)
+    if order != YEAR_FIRST and DAY_FIRST in shown and MONTH_FIRST in shown:
+        problem = f"has the month first, but {shown[DAY_FIRST][1]} has the day first. Use one order"
+        raise fault(MONTH_FIRST, problem)
+    taken = order or next((kind for kind in (DAY_FIRST, MONTH_FIRST) if kind in shown), named)
+    # A log's days lie close together, so year-first is a rival only where it packs them as closely.
+    if not (order or named) and _span(every, YEAR_FIRST) <= min(_span(every, taken), 1e6):
+        problem = 'could have the year first or last. Give `dates="year-first"`, `dates="day-first"` or '
+        raise fault("any", problem + '`dates="month-first"`')
+    if taken is None and None in shown:
         problem = "could have the day or the month first, and no other date settles it. "
-        raise fault(None, problem + "Add --dates day-first or --dates month-first")
-    notes.append(f"Dates in {cells.sheet.path.name} were read {order}.")
-    return order
+        raise fault(None, problem + 'Give `dates="day-first"` or `dates="month-first"`')
+    if taken:
+        notes.append(f"Dates in {cells.sheet.path.name} were read {taken}.")
+    return taken
+
+
+def _span(texts: list[str], order: str | None) -> float:
+    """Return the days from the first date to the last, read in an order; infinite if one is then none."""
+    try:
+        days = [spelling.date(text, order) for text in texts]
+    except ValueError:
+        return np.inf
+    return (max(days) - min(days)).days

@@ -1,18 +1,20 @@
-"""Weather files to one table: NOAA's Integrated Surface Database (ISD), METARs in a table, Meteostat."""
+"""Weather files to one table: NOAA's Integrated Surface Database (ISD), METARs, or columns of numbers."""
 
 import re
 import warnings
-from dataclasses import replace
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import pandas as pd
 
 from taxilib.errors import InputError
 from taxilib.movements import TIME_TYPE
-from taxilib.sources import files
-from taxilib.sources.cells import BLANK, Cells, find, listed
+from taxilib.sources import airports, files, hourly
+from taxilib.sources.cells import BLANK, Cells, choose, find, listed, names
 from taxilib.sources.metars import decode
-from taxilib.sources.tables import Sheet, open_sheets
+from taxilib.sources.spelling import check_order
+from taxilib.sources.tables import Sheet, key, open_sheets
 from taxilib.sources.times import DAY, HOUR, duration, read_dates, read_times, stated_zone
 
 COLUMNS = (
@@ -31,41 +33,59 @@ COLUMNS = (
     "weather_code",
     "atmap",
 )
-METEOSTAT = {
-    "temperature_c": "temp",
-    "dew_point_c": "dwpt",
-    "relative_humidity": "rhum",
-    "wind_speed_kt": "wspd",
-    "wind_direction_deg": "wdir",
-    "gust_kt": "wpgt",
-    "precipitation_mm": "prcp",
-    "weather_code": "coco",
-}
 NAMES = {
     "time": "valid time datetime timestamp",
     "metar": "metar rawtext",
     "station": "station",
     **{part: part for part in ("date", "year", "month", "day", "hour")},
-    **METEOSTAT,
+    **{name: key(name) for name in hourly.NAMES},
 }
-KMH_PER_KNOT = 1.852
-_ISD_LINE = re.compile(r"\d{4}\w{6}\d{17}.[+-]\d{5}")
+_ISD_LINE = re.compile(rb"\d{4}\w{6}\d{17}.[+-]\d{5}")
 
 
-def read_weather(paths: files.Paths, *, dates: str | None = None) -> pd.DataFrame:
+@dataclass(frozen=True)
+class _Asked:
+    dates: str | None
+    timezone: str | None
+    columns: Mapping[str, str]
+    totals: tuple[str, ...]
+    encoding: str | None
+    notes: list[str] = field(default_factory=list)
+
+
+def read_weather(
+    paths: files.Paths,
+    *,
+    dates: str | None = None,
+    timezone: str | None = None,
+    columns: Mapping[str, str] | None = None,
+    running_totals: Iterable[str] = (),
+    encoding: str | None = None,
+) -> pd.DataFrame:
     """Return one station's weather, a row for each report, sorted by ``time`` (UTC).
 
     Units are in the columns' names; humidity is in per cent. ``thunderstorm`` is 1 or 0,
     ``weather_code`` is Meteostat's condition code, and ``atmap`` the ATMAP score. The cloud base is
     missing under a clear sky and the wind's direction when it is calm or variable; no gust is 0.
-    What the source does not record is absent. ``attrs["station"]`` is the station's code, or "".
+    What the source does not record is absent. ``attrs["station"]`` is the station's code, or "", and
+    ``attrs["notes"]`` says what was assumed.
 
     Args:
         paths: One file or several. A time that repeats counts once.
-        dates: "day-first" or "month-first", for dates that do not settle it themselves.
+        dates: "day-first", "month-first" or "year-first", for dates that do not settle it themselves.
+        timezone: The IANA zone of times with no offset. METARs and Meteostat are in UTC by default.
+        columns: {our name: the file's column}, for a plain table. Our names say the unit.
+        running_totals: The file's columns that add up hour by hour and restart; each hour's part is kept.
+        encoding: That of CSV text, if not UTF-8, UTF-16 or Windows Western.
     """
+    zone = timezone and airports.checked_zone(timezone)
+    asked = _Asked(check_order(dates), zone, columns or {}, names(running_totals), encoding)
+    if unknown := [ours for ours in asked.columns if ours not in NAMES]:
+        raise InputError(
+            f"In the weather's `columns`, {unknown[0]!r} is not one of ours: {', '.join(NAMES)}."
+        )
     paths = files.as_paths(paths)
-    weather = pd.concat([_read(path, dates) for path in paths], ignore_index=True)
+    weather = pd.concat([_read(path, asked) for path in paths], ignore_index=True)
     if len(stations := weather["station"].dropna().unique()) > 1:
         raise InputError(
             f"The weather in {listed(path.name for path in paths)} is from several stations: "
@@ -77,21 +97,23 @@ def read_weather(paths: files.Paths, *, dates: str | None = None) -> pd.DataFram
         ["time", "gaps", *weather.columns[1:]]
     )
     weather = weather.drop_duplicates("time").drop(columns="gaps").reset_index(drop=True)
-    weather.attrs = {"station": "".join(stations)}
+    weather.attrs = {"station": "".join(stations), "notes": list(dict.fromkeys(asked.notes))}
     return weather
 
 
-def _read(path: Path, dates: str | None) -> pd.DataFrame:
+def _read(path: Path, asked: _Asked) -> pd.DataFrame:
     with files.explained(path), files.unpacked(path) as stream:
-        start = stream.read(40).decode("latin-1")
-        lines = (start + stream.read().decode("latin-1")).splitlines() if _ISD_LINE.match(start) else None
+        isd = _ISD_LINE.match(stream.read(40))
+        lines = files.content(path, files.unpacked(path)).decode("latin-1").splitlines() if isd else None
     if lines:
         weather = _isd(path, lines)
     else:
-        sheets = open_sheets(path, " ".join(NAMES.values()).split())
-        weather = pd.concat(
-            [_table(sheet, dates) for sheet in [s for s in sheets if _columns(s)] or sheets[:1]]
-        )
+        known = [
+            *" ".join([*NAMES.values(), *hourly.METEOSTAT.values()]).split(),
+            *map(key, asked.columns.values()),
+        ]
+        sheets = list(open_sheets(path, known, asked.encoding))
+        weather = pd.concat(_table(s, asked) for s in [s for s in sheets if _columns(s, asked)] or sheets[:1])
     if weather.empty:
         raise InputError(f"{path} holds no weather reports. Check the station and the dates it was made for.")
     return weather
@@ -111,45 +133,79 @@ def _isd(path: Path, lines: list[str]) -> pd.DataFrame:
     return _decoded(time[reports.index], reports.str.replace(r"^[\d/]{8} [\d:]{8} ", "", regex=True))
 
 
-def _columns(sheet: Sheet) -> dict[str, str]:
+def _columns(sheet: Sheet, asked: _Asked) -> dict[str, str]:
     """Return a weather table's columns, or nothing if it is not one."""
-    found = find(sheet.columns, NAMES)
+    chosen = choose(sheet, asked.columns)
+    free = [column for column in sheet.columns if column not in chosen.values()]
+    # One column called temp says nothing of its unit; three of Meteostat's names do.
+    meteostat = find(free, hourly.METEOSTAT)
+    found = (meteostat if len(meteostat) >= 3 else {}) | find(free, NAMES) | chosen
     if found.keys() >= {"date", "time"} or "hour" in found:
-        timed = found.keys() & {"date", "day"}
+        timed = found.keys() & {"date", "day", "time"}
     else:
         found |= {} if "time" in found or "date" not in found else {"time": found.pop("date")}
         timed = found.keys() & {"time"}
-    return found if timed and ("metar" in found or len(found.keys() & METEOSTAT) >= 3) else {}
+    measured = found.keys() & {"metar", *hourly.NAMES}
+    return found if timed and measured and len(chosen) == len(asked.columns) else {}
 
 
-def _table(sheet: Sheet, dates: str | None) -> pd.DataFrame:
-    if not (columns := _columns(sheet)):
+def _table(sheet: Sheet, asked: _Asked) -> pd.DataFrame:
+    if not (columns := _columns(sheet, asked)):
+        absent = listed(asked.columns[ours] for ours in asked.columns.keys() - choose(sheet, asked.columns))
+        problem = f"has no column {absent}" if absent else "is not weather in a known layout"
         raise InputError(
-            f"{sheet.name} is not weather in a known layout. It needs the columns valid and metar, or "
-            f"Meteostat's time, temp, wspd and so on. Columns found: {listed(sheet.columns)}."
+            f"{sheet.name} {problem}. It needs the columns valid and metar; Meteostat's time, temp, wspd "
+            "and so on; or a time and a mapping such as "
+            f'`columns={{"temperature_c": "NAME"}}`. Columns found: {listed(sheet.columns)}.'
         )
     cells = Cells(sheet, sheet.read(columns.values()), columns, BLANK | {"M"})
-    cells = cells.rows(cells.filled(["metar"] if "metar" in cells else METEOSTAT))
-    written = read_times(cells, ["time"], dates, [])["time"]
-    written = replace(written, clock=written.clock.fillna(duration(cells.numbers("hour") * 3600)))
+    cells = cells.rows(cells.filled(["metar"] if "metar" in cells else hourly.NAMES))
+    written = read_times(cells, ["time"], asked.dates, asked.notes)["time"]
+    hour = (
+        read_times(cells, ["hour"], None, [])["hour"].clock
+        if _has_clocks(cells)
+        else duration(cells.numbers("hour") * 3600)
+    )
+    written = replace(written, clock=written.clock.fillna(hour))
     if written.date.hasnans:
-        written = replace(written, date=written.date.fillna(read_dates(cells, dates, [])))
-    time = written.readings("UTC")[0]
-    if time.hasnans:
-        raise InputError(f"{sheet.name}, row {time.isna().idxmax()}: the weather has no date. Mend the row.")
+        written = replace(written, date=written.date.fillna(read_dates(cells, asked.dates, asked.notes)))
+    if written.date.hasnans:
+        raise InputError(
+            f"{sheet.name}, row {written.date.isna().idxmax()}: the weather has no date. Mend the row."
+        )
     if "metar" in cells:
         reports = cells.text("metar")
-        return _decoded(_issued(time, reports), reports)
-    if stated_zone(columns.get("time", "")) == "local" and written.offset.hasnans:
-        raise InputError(f"{sheet.name} has local times with no offset. Export the weather in UTC.")
-    weather = pd.DataFrame(
-        {"time": time, "station": cells.text("station")} | {n: cells.numbers(n) for n in METEOSTAT}
+        return _decoded(_issued(written.readings(asked.timezone or "UTC")[0], reports), reports)
+    zone = _zone(cells, asked) if written.offset.hasnans else "UTC"
+    # The hour that autumn repeats comes twice in the table.
+    first, second = written.readings(zone)
+    time = first.mask(written.wall.duplicated(), second)
+    weather = hourly.measurements(cells, time, asked.totals, asked.notes)
+    return weather.assign(time=time, station=cells.text("station"))
+
+
+def _has_clocks(cells: Cells) -> bool:
+    """Return whether the column of hours holds times of day, as 13:00 or 1300, and not 0 to 24."""
+    return not cells.text("hour").dropna().str.fullmatch(r"[012]?\d(\.0+)?").all()
+
+
+def _zone(cells: Cells, asked: _Asked) -> str:
+    """Return the zone of a table's times: the user's, the table's own, or UTC for Meteostat's layout."""
+    sheet = cells.sheet
+    stated = stated_zone(cells.columns.get("time", "")) or stated_zone(sheet.title)
+    meteostat = len(find(sheet.columns, hourly.METEOSTAT)) >= 3
+    if not (zone := asked.timezone or ("UTC" if stated == "UTC" or (meteostat and not stated) else None)):
+        raise InputError(
+            f"{sheet.name} has {'local ' * bool(stated)}times with no offset. Give the weather's zone, as in "
+            '`timezone="Asia/Shanghai"` or `timezone="UTC"`.'
+        )
+    guessed = (
+        ""
+        if asked.timezone or stated
+        else ", Meteostat's default; give the weather's time zone if it is another"
     )
-    weather[["wind_speed_kt", "gust_kt"]] /= KMH_PER_KNOT
-    code = weather["weather_code"].where(weather["weather_code"] > 0)
-    return weather.assign(
-        weather_code=code, thunderstorm=code.isin([23, 25, 26]).astype(float).where(code.notna())
-    )
+    asked.notes.append(f"The weather's times were taken as {zone}{guessed}.")
+    return zone
 
 
 def _issued(time: pd.Series, reports: pd.Series) -> pd.Series:

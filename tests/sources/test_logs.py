@@ -3,6 +3,7 @@ import pytest
 
 from taxilib.errors import InputError
 from taxilib.sources import read_flights
+from taxilib.sources.cleaning import REPLACED
 
 T = "2024-01-15 "
 
@@ -31,9 +32,9 @@ def test_a_row_for_each_flight(read):
     reading = read(text, "LFPO")
     assert rows(reading.movements, "other_airport") == [["departure", 15, "NAN"], ["arrival", 6, "MAN"]]
     assert reading.left_out == {"at another airport": 1}
-    with pytest.raises(InputError, match=r"No movement at HKG.*MAN.*--airport"):
+    with pytest.raises(InputError, match=r"No movement at HKG.*MAN.*aliases"):
         read(text, "HKG")
-    with pytest.raises(InputError, match="--column origin=NAME"):
+    with pytest.raises(InputError, match='"origin": "NAME"'):
         read("out,off,on,in\n" + times)
 
 
@@ -80,8 +81,8 @@ def test_other_headers_are_mapped(read):
     directed = {"off_block": "Départ bloc", "takeoff": "Décollage"}
     assert rows(read(text, columns=directed).movements) == [["departure", 15]]
     for options, message in (
-        ({}, "Columns found: Vol, Départ bloc, Décollage. Add --column"),
-        ({"columns": ours}, "--only departure"),
+        ({}, "Columns found: Vol, Départ bloc, Décollage. Give `columns"),
+        ({"columns": ours}, 'phase="departure"'),
         ({"columns": ours, "phase": "arrival"}, "taxi time of zero or less: 1"),
         ({"columns": {"push": "Vol"}}, "'push' is not one of ours"),
         ({"columns": directed | {"stand": "Poste"}}, "No file has the column 'Poste'"),
@@ -116,7 +117,7 @@ def test_flights_between_other_airports_are_counted(save):
 
 
 def test_an_unknown_airport_needs_a_zone(read):
-    with pytest.raises(InputError, match="--timezone"):
+    with pytest.raises(InputError, match="`timezone="):
         read(f"AOBT,ATOT\n{T}10:00,{T}10:15\n", "NOWHERE")
 
 
@@ -138,7 +139,7 @@ def test_overlapping_files_count_once(save):
     second = save(f"callsign;out;off\nA1;{T}09:00Z;{T}09:15Z\nB2;{T}10:00Z;{T}10:20Z\n", "b.csv")
     reading = read_flights([first, second, first], "ORY")
     assert rows(reading.movements, "flight") == [["departure", 15, "A1"], ["departure", 20, "B2"]]
-    assert reading.left_out == {"repeat of another row": 2}
+    assert reading.left_out == {"repeat of another row": 1, REPLACED: 1}
 
 
 def test_aircraft_come_from_a_register(read, save):

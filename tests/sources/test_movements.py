@@ -4,6 +4,7 @@ import pytest
 
 from taxilib import movements as mv
 from taxilib.errors import InputError
+from taxilib.sources.cleaning import REPLACED, clean
 
 
 def frame(*rows, zone="America/Chicago"):
@@ -68,9 +69,9 @@ def test_clean_counts_every_row_it_leaves_out():
         ("arrival", "D4", "03:00", None, None),
         ("arrival", "E5", None, None, None),
     )
-    table, left_out = mv.clean(rows)
+    table, left_out = clean(rows)
     assert list(table["taxi_minutes"]) == [300, 10, 10]
-    assert list(left_out.values()) == [1, 1, 1, 1, 2] and left_out["repeat of another row"] == 2
+    assert list(left_out.values()) == [1] * 6 and list(left_out)[-2:] == ["repeat of another row", REPLACED]
 
 
 def test_row_order_changes_neither_table_nor_fingerprint(hub):

@@ -25,7 +25,7 @@ def test_a_wrong_zone_and_another_periods_weather_are_noticed(hub, hub_weather):
     )
     late = hub_weather.assign(time=hub_weather["time"] + pd.Timedelta(days=365))
     zone, weather = data_report(Reading(shifted, {}, []), late).notes
-    assert "--utc" in zone and "no weather report" in weather
+    assert "`utc`" in zone and "no weather report" in weather
 
 
 def test_a_report_on_next_to_nothing(read):

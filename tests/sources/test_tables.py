@@ -59,7 +59,7 @@ def test_a_log_reads_the_same_however_it_was_saved(save, utc, name):
 @pytest.mark.parametrize("name", ["Zürich–Süd", "Málaga", "£5 «x»"])
 def test_windows_western_text_is_read_and_reported(save, name):
     reading = read_flights(save(LOG.replace("Aérienne", name).encode("cp1252")), "ORY")
-    assert reading.movements["airline"][1] == name and "read as cp1252" in reading.notes[0]
+    assert reading.movements["airline"][1] == name and "read as cp1252" in reading.notes[-1]
 
 
 def test_windows_text_whose_only_accent_comes_late_is_read(save):
@@ -99,9 +99,9 @@ BAD = {
     "page.zip": (zipped(readme_html="hello"), "holds no table"),
     "text.xlsx": (LOG, "not what its name says"),
     "text.parquet": (LOG, "not what its name says"),
-    "other.csv": ("a,b\n1,2\n", "Columns found: a, b. Add --column off_block=NAME"),
-    "weather.csv": ("valid,metar\n1,2\n", "--weather"),
-    "tracks.json": ("[]", "--layout"),
+    "other.csv": ("a,b\n1,2\n", "Columns found: a, b. Give `columns"),
+    "weather.csv": ("valid,metar\n1,2\n", "looks like weather"),
+    "tracks.json": ("[]", "`layout="),
 }
 
 
@@ -156,7 +156,7 @@ def test_csv_has_offsets_and_no_formulas(tmp_path):
     frame = pd.DataFrame({"=a": ["=1+1"], "n": [-1], "t": [pd.Timestamp("2024-03-01 10:00+01:00")]})
     write_table(frame, path := tmp_path / "out.csv")
     assert path.read_text().splitlines() == ["'=a,n,t", "'=1+1,-1,2024-03-01T09:00:00+00:00"]
-    assert open_sheets(path)[0].read(["=a"])["=a"].tolist() == ["=1+1"]
+    assert next(open_sheets(path)).read(["=a"])["=a"].tolist() == ["=1+1"]
 
 
 def test_a_failed_write_leaves_the_old_file(save, monkeypatch):

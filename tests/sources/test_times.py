@@ -41,11 +41,11 @@ def test_spellings_of_one_instant(read, utc, written):
     ("written", "message"),
     [
         ("31/02/2024 10:00", "not a date"),
-        ("2024-03-14 25:00", "not a time of day"),
+        ("2024-03-14 35:00", "not a time of day"),
         ("2024-03-14 10:00 CET", "not a date"),
         ("2024-03-14 10:00+25:00", "no time zone has"),
         ("1899-12-30 10:00", "not a plausible date"),
-        ("0", "has no date"),
+        ("10:00", "has no date"),
         ("#VALUE!", "not a date"),
     ],
 )
@@ -59,7 +59,7 @@ def test_the_whole_column_settles_day_and_month(read, utc):
     for settling, first in (("13/02/2024", "02-01 09:00"), ("02/13/2024", "01-02 09:00")):
         table = read(log(unclear, (f"{settling} 10:00", f"{settling} 10:15"))).movements
         assert utc(table["block_time"]) == [first, "02-13 09:00"]
-    with pytest.raises(InputError, match=r"row 2.*--dates day-first"):
+    with pytest.raises(InputError, match=r'row 2.*dates="day-first"'):
         read(log(unclear))
     assert utc(read(log(unclear), dates="day-first").movements["block_time"]) == ["02-01 09:00"]
 
@@ -80,8 +80,8 @@ def test_dates_that_contradict(read, other, options, message):
 @pytest.mark.parametrize(
     ("header", "options", "expected", "note"),
     [
-        ("AOBT;ATOT", {}, "08:00", "local time (Europe/Paris); add --utc"),
-        ("AOBT;ATOT", {"utc": True}, "10:00", "UTC, as --utc says"),
+        ("AOBT;ATOT", {}, "08:00", "local time (Europe/Paris); give `utc=True`"),
+        ("AOBT;ATOT", {"utc": True}, "10:00", "UTC, as `utc=True` says"),
         ("AOBT (UTC);ATOT_Z", {}, "10:00", "UTC, as the column's name says"),
         ("AOBT local;ATOT LT", {"utc": True}, "08:00", "local time (Europe/Paris), as the column"),
         ("AOBT;ATOT", {"timezone": "asia/tokyo"}, "01:00", "local time (Asia/Tokyo)"),
@@ -136,5 +136,5 @@ def test_times_of_day_follow_the_schedule_over_midnight(read, utc):
     assert utc(reading.movements["block_time"]) == ["01-15 00:10", "01-15 23:55", "01-17 20:00"]
     assert list(reading.movements["taxi_minutes"]) == [15, 5, 10]
     assert reading.left_out == {"taxi time of zero or less": 1}
-    with pytest.raises(InputError, match="--column date=NAME"):
+    with pytest.raises(InputError, match='"date": "NAME"'):
         read(log(("10:00", "10:15")))

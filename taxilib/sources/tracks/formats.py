@@ -61,7 +61,7 @@ def read_reports(path: Path, dates: str | None = None) -> Iterator[pd.DataFrame]
     if path.name.lower().endswith((".json", ".json.gz")):
         sheets = [_json_sheet(path)]
     else:
-        sheets = open_sheets(path, " ".join(NAMES.values()).split())
+        sheets = list(open_sheets(path, " ".join(NAMES.values()).split()))
     tables = [(sheet, find(sheet.columns, NAMES)) for sheet in sheets]
     tables = [(sheet, found) for sheet, found in tables if any(found.keys() >= needs for needs in _NEEDS)]
     if not tables:
