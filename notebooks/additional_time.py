@@ -72,7 +72,8 @@ flights, departures, days = {}, {}, {}
 for code, log in logs.items():
     began = local_time(log).dt.tz_localize(None)
     every = with_additional(log).assign(began=began, day=began.dt.normalize())
-    every["cancelled"] = log["block_time"].isna() & log["runway_time"].isna()
+    moved = log["block_time"].notna() | log["runway_time"].notna()
+    every["cancelled"] = ~moved & (began < began[moved].max())  # the rest may yet leave
     out = every[every["phase"] == "departure"]
     if out["additional"].notna().any():
         flights[code], departures[code] = every, out
@@ -87,18 +88,19 @@ if not flights:
 # %% [markdown]
 # We call the {term}`additional time <Additional taxi-out time>` of all flights together *avoidable*:
 # it is what an airport with no queues would save. No real one could save it all.
-# Low and High bound a 95 % interval, from resampling days.
+# Low and High bound a 95 % interval, from resampling days, where there are at least five.
 
 # %%
 rows = {}
 for code, every in flights.items():
     for phase, taxis in every.dropna(subset="additional").groupby("phase"):
         mean = bootstrap(taxis["additional"], taxis["day"], seed=seed)
+        low, high = mean[1:] if days[code] >= 5 else (np.nan, np.nan)
         rows[code, "out" if phase == "departure" else "in"] = {
             "Taxi time (min)": taxis["minutes"].mean(),
             "Additional (min)": mean.estimate,
-            "Low": mean.low,
-            "High": mean.high,
+            "Low": low,
+            "High": high,
             "One in ten exceeds (min)": taxis["minutes"].quantile(0.9),
             "Avoidable (hours a day)": taxis["additional"].sum() / 60 / days[code],
             "Avoidable in all (min)": round(taxis["additional"].sum()),
@@ -241,8 +243,8 @@ for key, table in by.items():
 # kilogram of jet fuel gives 3.16 kg of CO₂, the factor that ICAO uses.
 #
 # A flight whose type is unknown, or is a turboprop, which the databank lacks, is given the mean flow of the
-# others at its airport. Where no type is known, every flight is taken to be of the `usual_type`, and the
-# result is only an order of magnitude.
+# others at its airport, which is too high for a turboprop. Where none is known, every flight is taken to be
+# of the `usual_type`, and the result is only an order of magnitude.
 
 # %%
 CO2_PER_KG = 3.16
@@ -431,9 +433,10 @@ summary = summary.join(holding.iloc[:, [0, 2, 4]])
 
 for code, row in summary.iterrows():
     arrivals, known = row.notna()["Taxi-in (min)"], row["Type known (%)"]
+    additional = stated(row) if days[code] >= 5 else number(row["Additional (min)"])
     chapter.say(
         f"At {chapter.name(code)} a departure taxis for {number(row['Taxi-out (min)'])} minutes on "
-        f"average, of which {stated(row)} are beyond an unimpeded taxi. "
+        f"average, of which {additional} are beyond an unimpeded taxi. "
         + (f"An arrival taxis for {number(row['Taxi-in (min)'])}. " if arrivals else "")
         + f"The waiting adds up to {number(row['Avoidable (hours a day)'])} hours a day, an estimated "
         f"{number(row['Avoidable fuel (t a day)'])} tonnes of fuel and "
@@ -441,7 +444,7 @@ for code, row in summary.iterrows():
         + (
             f" (fuel flow is known by type for {number(known)} % of flights). "
             if known
-            else f" if every aircraft were of type {usual_type}, since no type is known. "
+            else f" if every aircraft were of type {usual_type} (no flight has a type with a known fuel flow). "
         )
         + (
             f"{row['Cancelled']:,.0f} departures were cancelled. "
