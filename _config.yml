@@ -10,18 +10,21 @@ latex:
   use_jupyterbook_latex: false
 html:
   home_page_in_toc: true
+  favicon: _static/icon.svg
 parse:
   myst_enable_extensions: [attrs_block, colon_fence, deflist, dollarmath, amsmath]
 sphinx:
   local_extensions: {taxibook: _ext}
   recursive_update: true
   config:
-    # Jupyter Book's own list adds live code, comments and cards: scripts on every page that the book never uses.
+    # Jupyter Book's own list, without live code and comments, whose scripts fail or call other sites.
     extensions:
       - jupyter_book
       - myst_nb
       - sphinx_book_theme
       - sphinx_copybutton
+      - sphinx_design
+      - sphinx_togglebutton
       - sphinx_external_toc
       - sphinxcontrib.bibtex
       - sphinx.ext.autodoc

@@ -61,16 +61,27 @@ function showPresentPage() {
   if (top < 0 || top > list.clientHeight - 80) list.scrollTop += top - list.clientHeight / 2;
 }
 
+/** Let people search with questions, and put first the pages that have the words in their titles. */
+function tuneSearch() {
+  stopwords.push("my", "i", "me", "how", "do", "does", "can", "what", "why", "where", "which");
+  const stemmer = new Stemmer();
+  const stems = (text) =>
+    splitQuery(text.toLowerCase()).filter((word) => !stopwords.includes(word)).map((word) => stemmer.stemWord(word));
+  Scorer.score = ([, title, , isObject, score]) => {
+    const asked = stems(new URLSearchParams(location.search).get("q") ?? "");
+    return score + (isObject ? 0 : 10 * asked.filter((stem) => stems(title).includes(stem)).length);
+  };
+}
+
 addEventListener("click", ({ target }) => {
   target.closest("#pst-secondary-sidebar-modal a")?.closest("dialog").close();
   if (target.closest(".primary-toggle")) requestAnimationFrame(showPresentPage);
 }, true);
 addEventListener("hashchange", reveal);
-addEventListener("DOMContentLoaded", () => {
+document.addEventListener("DOMContentLoaded", () => {
   document.querySelectorAll("article table:not(.option-list)").forEach(scrollable);
   document.querySelectorAll("a.enlarge").forEach((link) => link.addEventListener("click", enlarge));
-  // People search with questions, and a page must hold every word that is not a stop word.
-  window.stopwords?.push("my", "i", "me", "how", "do", "does", "can", "what", "why", "where", "which");
+  if (window.Scorer) tuneSearch();
 });
 addEventListener("load", async () => {
   showPresentPage();
