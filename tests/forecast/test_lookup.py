@@ -1,10 +1,10 @@
-"""The look-up table, on cases worked by hand and against brute force."""
+"""The look-up table and the split by date, on cases worked by hand and against brute force."""
 
 import numpy as np
 import pandas as pd
 import pytest
 
-from taxilib.forecast import LookupTable
+from taxilib.forecast import LookupTable, first_test_day, split_at
 from taxilib.movements import validate
 
 
@@ -45,3 +45,12 @@ def test_time_left_equals_brute_force(seed):
             pool for pool in (same_stand[same_stand["runway"] == flight.runway], same_stand) if len(pool) > 9
         ]
         assert said == ([*pools, longer][0]["taxi_minutes"].median() if len(longer) else minutes)
+
+
+def test_a_taxi_across_midnight_neither_trains_nor_tests():
+    train, test = split_at(departures([5, 15, 5], "10min", "2024-03-01 23:40"), "2024-03-02")
+    assert (list(train), list(test)) == ([0], [2])
+
+
+def test_the_last_quarter_of_the_days_is_tested_by_default():
+    assert first_test_day(departures([5] * 8, "1D")) == "2024-03-07"
