@@ -191,6 +191,7 @@ for code, table in common["hour"].groupby("Airport", sort=False):
     hourly = table["Additional (min)"].droplevel("Airport").reindex(range(24))
     hourly.plot(ax=ax, color=colours[code], marker=".", label=code, legend=True)
 ax.set(xlabel="Local hour of off-block", ylabel="Additional taxi-out time (min)")
+ax.set_ylim(bottom=min(0, ax.get_ylim()[0]))
 show(ax, "Mean additional taxi-out time at each airport, by hour of the day.")
 
 # %%
@@ -229,7 +230,7 @@ for code in flights:
             )
     if worst:
         chapter.say(
-            f"At {chapter.name(code)} a departure waits longest {joined(worst)}."
+            f"Of those shown for {chapter.name(code)}, departures wait longest {joined(worst)}."
         )
 for key, table in by.items():
     chapter.table(f"by {key}", table, digits=1, show=False)
@@ -434,9 +435,18 @@ summary = summary.join(holding.iloc[:, [0, 2, 4]])
 for code, row in summary.iterrows():
     arrivals, known = row.notna()["Taxi-in (min)"], row["Type known (%)"]
     additional = stated(row) if days[code] >= 5 else number(row["Additional (min)"])
+    by_stand = counted.loc[code].get("Reference by stand (%)", 0)
+    short = counted.loc[code, "Under 5 min (%)"]
+    doubts = ["most flights have no reference for their own stand"] * bool(
+        by_stand < 50
+    )
+    doubts += [f"{number(short)} % of departures take under five minutes"] * bool(
+        short > 2
+    )
     chapter.say(
         f"At {chapter.name(code)} a departure taxis for {number(row['Taxi-out (min)'])} minutes on "
         f"average, of which {additional} are beyond an unimpeded taxi. "
+        + (f"That may be too high, since {joined(doubts)}. " if doubts else "")
         + (f"An arrival taxis for {number(row['Taxi-in (min)'])}. " if arrivals else "")
         + f"The waiting adds up to {number(row['Avoidable (hours a day)'])} hours a day, an estimated "
         f"{number(row['Avoidable fuel (t a day)'])} tonnes of fuel and "
@@ -444,7 +454,7 @@ for code, row in summary.iterrows():
         + (
             f" (fuel flow is known by type for {number(known)} % of flights). "
             if known
-            else f" if every aircraft were of type {usual_type} (no flight has a type with a known fuel flow). "
+            else f" if all were of type {usual_type} (no type with a known fuel flow is recorded). "
         )
         + (
             f"{row['Cancelled']:,.0f} departures were cancelled. "
