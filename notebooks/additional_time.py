@@ -368,6 +368,12 @@ holding = pd.DataFrame.from_dict(rows, "index").rename_axis("Airport")
 whole = {"Full at (taxiing)": 0}
 chapter.table("holding", holding, digits=dict.fromkeys(holding, 1) | whole)
 
+# %% tags=["hide-input"]
+if rising := [chapter.name(code) for code, cap in caps.items() if not cap]:
+    chapter.say(
+        f"At {joined(rising)} the rate is not seen to level off, so there is no cap to try."
+    )
+
 # %% [markdown]
 # ### The estimate, checked on simulated airports
 #

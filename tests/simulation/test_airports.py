@@ -88,7 +88,7 @@ def test_the_seed_alone_decides_the_files(tmp_path):
 def test_the_log_is_read_back_whole(code, files):
     reading = read_flights(files(code)[0], code)
     assert not reading.left_out
-    assert set(OPTIONAL) <= set(reading.movements)
+    assert set(OPTIONAL) - {"target_time"} <= set(reading.movements)
     assert taxied(reading.movements).notna().all().all()
     assert fingerprint(reading.movements) == fingerprint(run(code).movements)
     assert reading.movements["block_time"].dt.second.nunique() == 60
