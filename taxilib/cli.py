@@ -5,7 +5,7 @@ import re
 import shlex
 import subprocess
 import sys
-from argparse import ArgumentParser, HelpFormatter, Namespace
+from argparse import ArgumentParser, Namespace
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
@@ -278,7 +278,7 @@ def build(args: Namespace) -> None:
     if args.study:
         return _build(Study.load(args.study, _parameters(args)), args)
     with alone_in(Path("_build")):
-        _say(f"The book is at {build_book(Path('_build'), _settings(args), _parameters(args), _manuals())}")
+        _say(f"The book is at {build_book(Path('_build'), _settings(args), _parameters(args))}")
 
 
 def edit(args: Namespace) -> None:
@@ -513,16 +513,6 @@ def parser() -> ArgumentParser:
     for sub in (flights, weather):
         sub.add_argument("--out", type=Path, default=Path(), metavar="DIR", help="the folder (default: here)")
     return top
-
-
-def _manuals(of: ArgumentParser | None = None) -> dict[str, str]:
-    """Return each command's help, for the guide's page of commands."""
-    of = of or parser()
-    groups = [action.choices for action in of._actions if isinstance(action.choices, dict)]
-    if groups:
-        return {name: text for command in groups[0].values() for name, text in _manuals(command).items()}
-    of.formatter_class = partial(HelpFormatter, width=80, max_help_position=26)
-    return {of.prog: of.format_help()}
 
 
 def _arguments(argv: list[str] | None) -> Namespace:
