@@ -223,7 +223,7 @@ def _study_data(args: Namespace) -> tuple[dict[str, Any], list[str]]:
         raise InputError(f"`{unused[0]}` is for flights, and does not go with a table's `target`.")
     if len(airports) > 1:
         raise InputError("A table of factors is of one `airport`.")
-    name = re.sub(r"\W+", "-", args.files[0].name.partition(".")[0])[:20]
+    name = re.sub(r"[^A-Z0-9]+", "-", args.files[0].name.partition(".")[0].upper())[:16].strip("-") or "TABLE"
     return {"table": files} | _given({"target": args.target, "unit": args.unit}) | options, airports or [name]
 
 

@@ -21,4 +21,5 @@ chapters:
   - {part: &third Forecasting at pushback, notebook: at_pushback, airports: [TRIO]}
   - {part: *third, notebook: forecaster, airports: [TRIO]}
   - {part: *third, notebook: eighteen_hubs, airports: *all}
-  - {part: *third, notebook: additional_time, airports: *all}
+
+  - {part: For an airport, notebook: additional_time, airports: *all}

@@ -70,4 +70,5 @@ chapters:
     end: 2008-04-30
     test_from: 2008-04-01
     ablation_airports: [DFW, LAX, JFK]
-  - {part: *third, notebook: additional_time, airports: [DFW, ATL, JFK]}
+
+  - {part: For an airport, notebook: additional_time, airports: [SIN, PEK, JFK]}

@@ -97,7 +97,7 @@ class Study:
 
     def named(self, airport: str) -> str:
         """Return an airport as prose names it, such as "Denver (DEN)"; the code alone if it is unknown."""
-        known = None if self.simulated else getattr(places, "name", lambda code: None)(airport)
+        known = None if self.simulated else places.name(airport)
         return f"{known} ({airport})" if known else airport
 
     @property
@@ -135,7 +135,7 @@ class Study:
             settable = dict.fromkeys(name for name in declared if name not in _PLACE)
             _refuse_unknown(own, settable, f"Chapter {source.stem}, parameters")
             takes.update(settable)
-            codes = [str(code) for code in as_list(entry["airports"])]
+            codes = [places.checked_code(str(code)) for code in as_list(entry["airports"])]
             one_each = "airport" in declared and "others" not in declared
             for group in [[code] for code in codes] if one_each else [codes]:
                 pages[source.stem] += 1
