@@ -17,7 +17,7 @@ from taxilib.sources import Reading
 from taxilib.study import tables
 from taxilib.study.cache import Call, own_code, results
 from taxilib.study.data import StudyData
-from taxilib.study.definition import BUILT_IN, Study
+from taxilib.study.definition import BUILT_IN, Study, for_airport
 from taxilib.study.run import PERIOD
 from taxilib.study.schema import as_list
 
@@ -59,7 +59,7 @@ class Chapter:
 
     def at(self, airport: str, value: Any) -> Any:
         """Return an airport's value of a parameter that may be a dict by code, with `others` for the rest."""
-        return value.get(airport, value.get("others")) if isinstance(value, dict) else value
+        return for_airport(value, airport, value.get("others")) if isinstance(value, dict) else value
 
     def reading(self, airport: str) -> Reading:
         """Return the airport's whole movement table, with the rows left out and what was assumed."""

@@ -48,6 +48,11 @@ class Job:
         return notebook
 
 
+def for_airport(values: dict[str, Any], airport: str, default: Any = None) -> Any:
+    """Return the value under an airport's code, in whatever letter case it was typed."""
+    return {code.upper(): value for code, value in values.items()}.get(airport.upper(), default)
+
+
 def _refuse_unknown(given: Collection[str], known: Collection[str], where: str) -> None:
     if unknown := [name for name in given if name not in known]:
         raise InputError(f"{where}: unknown name {unknown[0]!r}. Choose from: {', '.join(known)}.")
@@ -90,9 +95,9 @@ class Study:
 
     def source(self, airport: str) -> dict[str, Any]:
         """Return an airport's files and reading options: its own entry, or else those that all share."""
-        source = dict((self.data.get("airports") or {}).get(airport) or self.data)
+        source = dict(for_airport(self.data.get("airports") or {}, airport) or self.data)
         if isinstance(weather := source.get("weather"), dict):
-            source["weather"] = weather.get(airport)
+            source["weather"] = for_airport(weather, airport)
         return source
 
     def named(self, airport: str) -> str:

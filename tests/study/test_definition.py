@@ -43,3 +43,13 @@ def test_built_in_studies_give_dates_as_text_and_no_paths(name):
     for job in Study.load(name).jobs:
         assert job.parameters["study"] == name
         assert isinstance(job.parameters.get("start", ""), str)
+
+
+def test_an_airports_code_is_plain_and_its_letter_case_does_not_matter(small_study):
+    study = small_study(airports=["ory"])
+    study = Study.of(
+        study.path, study.content | {"data": {"flights": "log.csv", "weather": {"Ory": "w.csv"}}}
+    )
+    assert study.source(study.jobs[0].airports[0])["weather"] == "w.csv"
+    with pytest.raises(InputError, match="not an airport code"):
+        _ = small_study(airports=["<s>X</s>"]).jobs
