@@ -17,8 +17,7 @@ from taxilib.features.scenario_features import scenario_features
 from taxilib.movements import TIMES, seconds
 from taxilib.paths import cache_folder
 from taxilib.scenarios import key_features
-from taxilib.scenarios.clustering import as_arrays, fit_kmodes
-from taxilib.scenarios.columns import Standardiser, by_type
+from taxilib.scenarios.columns import Levels, Standardiser, by_type
 from taxilib.scenarios.encoding import OneHot
 from taxilib.scenarios.kprototypes import silhouettes
 from taxilib.simulation import simulate
@@ -71,6 +70,13 @@ def clustering(airport: str, rows: int) -> Clustering:
     return Clustering(table[key_features(table)], np.random.default_rng(0).choice(ROWS, K, replace=False), {})
 
 
+def as_arrays(frame: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
+    """Return the numerical columns, and the categorical ones as codes from 0, as the peers take them."""
+    numerical, categorical = by_type(frame)
+    levels = Levels(frame[categorical])
+    return frame[numerical].to_numpy(float), levels.seen.T - levels.starts[:-1]
+
+
 def our_clusters(given: Clustering, passes: int | None = None) -> float | None:
     """Cluster from one start, and return the cost if it was left to converge."""
     cost = KPrototypes(K, gamma=GAMMA, init=given.start, max_iter=passes or 300).fit(given.frame).cost_
@@ -79,8 +85,12 @@ def our_clusters(given: Clustering, passes: int | None = None) -> float | None:
 
 def kmodes_clusters(given: Clustering, passes: int | None) -> float | None:
     """Do the same with kmodes."""
-    cost, _ = fit_kmodes(given.frame, given.start, GAMMA, passes or 300)
-    return None if passes else cost
+    from kmodes.kprototypes import KPrototypes as Reference
+
+    (x, codes), start = as_arrays(given.frame), given.start
+    model = Reference(K, passes or 300, init=[x[start], codes[start]], n_init=1, gamma=GAMMA, random_state=0)
+    model.fit(np.hstack([x, codes]), categorical=list(range(x.shape[1], given.frame.shape[1])))
+    return None if passes else float(model.cost_)
 
 
 def warm_faster(airport: str, rows: int) -> Clustering:

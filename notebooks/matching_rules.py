@@ -3,256 +3,294 @@
 #
 # **Can a controller tell a flight's [scenario](clustering.ipynb) from a few simple rules?**
 #
-# The paper {cite:p}`scenario2024` trains a decision tree to recognise the scenarios, and boils it down in two
-# ways: to a handful of pruned rules, and to thresholds on a single measure of complexity. We learn all three
-# on the training flights. A test flight counts as matched if it is sent to the scenario whose centre is
-# nearest.
+# The paper {cite:p}`scenario2024` trains a decision tree to recognise the scenarios (claim 1e), and boils it
+# down in two ways: to a handful of pruned rules (1f), and to thresholds on a measure of complexity (1g). We
+# learn all three on the training flights. A test flight counts as matched if it is sent to the scenario whose
+# centre is nearest.
 #
-# Two [traffic indices](scenario_data.ipynb) recur: SCFI counts the aircraft that taxi while a flight does,
-# and AQLI the take-offs or landings in that time. A final 1 means departures, and a 2 arrivals. They are
-# counted *with hindsight*, from actual times, or *as planned*, from what is known at pushback.
+# Two [traffic indices](scenario_data.ipynb#eight-measures-of-congestion) recur: {term}`SCFI` counts the
+# aircraft that taxi while a flight does, and {term}`AQLI` the take-offs or landings in that time. A final 1
+# means departures, and a 2 arrivals. Claims are judged with {term}`hindsight <Hindsight>`, on actual times.
+# That reading is [our inference](scenario_data.ipynb#hindsight-or-plan): the paper says it used planned
+# times. What becomes of a claim {term}`as planned <Planned>`, on what is known at pushback, is shown apart.
 
 # %% tags=["parameters"]
 study = "simulated"  # a built-in study's name, or the path of a study.yml
-airport = "TRIO"
-start = None  # first local day, "YYYY-MM-DD"
+airport = "TRIO"  # the airport that is worked through
+others = []  # further airports at which the claims are judged
+start = None  # first local day, "YYYY-MM-DD"; or a dict of them by airport
 end = None  # last local day, inclusive
-known = "hindsight"  # or "planned": only what is known at pushback
+known = "hindsight"  # or "planned": the traffic that the worked example counts
 seed = 0
 n_scenarios = 4
 
-# %% tags=["hide-input"]
-import pandas as pd
+# %%
+from itertools import pairwise, product
 
-from taxilib.plots import scenarios as plots
-from taxilib.scenarios import ScenarioRegressor
-from taxilib.scenarios.clustering import Scenarios
-from taxilib.scenarios.comparison import matching_results
-from taxilib.scenarios.complexity import ComplexityRule
-from taxilib.scenarios.dataset import prepare_both
-from taxilib.scenarios.encoding import EntityEmbedding
-from taxilib.scenarios.evidence import by_known
-from taxilib.scenarios.matching import (
-    PrunedRules,
-    accuracies,
-    matching_scores,
-    matching_tree,
-)
-from taxilib.scenarios.regressor import search_depths
-from taxilib.scenarios.selection import TRAFFIC
+import numpy as np
+import pandas as pd
+import seaborn as sns
+from sklearn.base import clone
+from sklearn.tree import DecisionTreeClassifier
+
+from taxilib import KPrototypes
+from taxilib.claims.paper1 import judge
+from taxilib.evaluation.intervals import Interval, interval_table, resampled_means
+from taxilib.plots.style import figure, show
+from taxilib.scenarios import PrunedRules, ScenarioMatcher, scenario_flights
 from taxilib.study import Chapter
-from taxilib.study.scenario_phrases import COUNTED, with_interval
+from taxilib.words import joined
 
 chapter = Chapter(study)
-movements, weather = chapter.movements(airport, start, end), chapter.weather(airport)
-both = prepare_both(movements, weather, known, seed, chapter.extra)
-train, test = both[known]
-chapter.say(
-    f"The rules learn from {len(train.taxi):,} departures and are tested on "
-    f"{len(test.taxi):,}. Unless a result "
-    f"says otherwise, traffic is counted {COUNTED[known].lower()}."
-)
-
-# %%
-scenarios = Scenarios(n_scenarios, random_state=seed).fit(train.key)
-labels, names = scenarios.labels_, scenarios.names_
-truth = scenarios.predict(test.key)  # each test flight's nearest centre
-
-# %% [markdown]
-# ## Categories as vectors
-#
-# A tree needs numbers. *One-hot* encoding gives every category a column of its own, which can make
-# thousands of columns. An *entity embedding* gives each category a short vector instead. A small neural
-# network learns taxi time from the one-hot columns $\delta$, and its first layer of weights $W$ turns
-# category $c$ into
-#
-# $$e_c = \delta_c W,$$
-#
-# which is row $c$ of $W$. Categories with like effects on taxi time get like vectors. As in the paper, each
-# categorical feature becomes 50 numbers.
-
-# %%
-embedding = EntityEmbedding(random_state=seed).fit(train.key, train.taxi)
-encoded = embedding.transform(train.key)
-
-# %% tags=["hide-input"]
-categories = train.key.select_dtypes("category")
-widths = {
-    "One-hot": categories.nunique(dropna=False).sum(),
-    "Embedded": embedding.dimensions * categories.shape[1],
-}
-reported = chapter.reported("paper1", "embedding")["Columns"]
-chapter.table(
-    "columns",
-    pd.DataFrame({"Columns here": widths, "Paper": reported}).rename_axis("Encoding"),
-    show=False,
-)
-chapter.say(
-    f"The categorical features take {widths['One-hot']:,} one-hot columns, or "
-    f"{widths['Embedded']} once embedded. "
-    f"The paper's take {reported['One-hot']:,}, or {reported['Embedded']}."
-)
+codes, splits = [airport, *others], {}
+for code in codes:
+    movements = chapter.movements(code, start, end)
+    for kind in ("hindsight", "planned"):
+        splits[code, kind] = scenario_flights(movements, kind, seed, chapter.extra)
+train, test, _ = splits[airport, known]
 
 # %% [markdown]
 # ## The decision tree
 #
-# A decision tree asks one yes-or-no question about a feature at each *node*, until it reaches an answer. Its
-# *depth*, the most questions it may ask of a flight, is chosen by *10-fold cross-validation*: each tenth of
-# the flights is held out in turn, and the depth that matches most held-out flights wins. This search uses
-# at most 20,000 training flights.
+# A decision tree asks one yes-or-no question about a feature at each *node*, until it reaches an answer. It
+# needs numbers, and giving every category a column of its own (*one-hot* encoding) can make thousands. An
+# {term}`entity embedding <Entity embedding>` gives each category a short vector instead. A small neural
+# network learns taxi time from the one-hot columns, and row $c$ of its first layer of weights is the vector
+# of category $c$. As in the paper, each categorical feature becomes 50 numbers, which are then normalised.
+#
+# The tree's *depth*, the most questions it may ask of a flight, is chosen by *10-fold cross-validation*: each
+# tenth of the flights is held out in turn, and the depth that matches most held-out flights wins. This search
+# uses at most 20,000 training flights, and is made once for each airport, with hindsight.
+#
+# `ScenarioMatcher` clusters, embeds and grows the tree. Change `clusters` or `tree`, and the whole chapter
+# follows.
 
 # %%
-by_depth = chapter.cached(search_depths, train.key, train.taxi, n_scenarios, seed)
-tree = matching_tree(encoded, labels, by_depth.idxmax(), seed)
-chapter.table("depths", by_depth, show=False)
-plots.depths(by_depth)
+clusters = KPrototypes(n_scenarios, random_state=seed)
+tree = DecisionTreeClassifier(random_state=seed)
 
-# %% [markdown]
-# For each scenario, *recall* is the share of its flights that the tree finds, and *precision* the share of
-# those sent there that belong. *F1* is their harmonic mean. *Specificity* is the share of other flights kept
-# out. For all four, 1 is perfect. Our scores come first, then the paper's Table 3.
+matchers = {}
+for (code, kind), split in splits.items():
+    tuned = tree if kind == "hindsight" else clone(matchers[code, "hindsight"].tree_)
+    matchers[code, kind] = chapter.cached(
+        ScenarioMatcher(clusters, tuned, seed).fit,
+        split.train.factors,
+        split.train.minutes,
+    )
+matcher = matchers[airport, known]
+labels, names = matcher.scenarios_.labels_, matcher.scenarios_.names_
 
 # %%
-matched = tree.predict(embedding.transform(test.key))
-scores, _ = matching_scores(truth, matched, names, test.days, seed)
+if tree.max_depth is None:
+    depths = pd.DataFrame({code: matchers[code, "hindsight"].depths_ for code in codes})
+    chapter.table("accuracy by depth", depths, show=False)
+    ax = depths.plot(marker=".", ylabel="Flights matched (%)", figsize=(6, 2.8))
+    show(ax, "Cross-validated accuracy of the matching tree against its depth.")
 
 # %% tags=["hide-input"]
-table_3 = chapter.reported("paper1", "table_3")
-chapter.table("tree_scores", pd.concat({"Here": scores, "Paper": table_3}))
+categories = train.factors.select_dtypes("category")
+paper = chapter.reported("paper1", "embedding")["Columns"]
 chapter.say(
-    f"Our tree has depth {tree.get_depth()} and {tree.tree_.node_count:,} nodes, and its lowest score is "
-    f"{scores.min(axis=None):.2f}. The paper's has {chapter.reported('paper1', 'tree_nodes'):,} nodes, and a "
-    f"lowest score of {table_3.min(axis=None):.2f}."
+    f"At {chapter.name(airport)}, the categorical features take "
+    f"{categories.nunique(dropna=False).sum():,} one-hot columns, or "
+    f"{50 * categories.shape[1]} once embedded; the paper's take {paper['One-hot']:,}, "
+    f"or {paper['Embedded']}. Our tree has depth {matcher.tree_.get_depth()} and "
+    f"{matcher.tree_.tree_.node_count:,} nodes, and the paper's has "
+    f"{chapter.reported('paper1', 'tree_nodes'):,} nodes."
 )
+
+# %% [markdown]
+# ## Claim 1e: the tree recovers the scenarios
+#
+# For each scenario, *recall* is the share of its flights that the tree finds, and *precision* the share of
+# those sent there that belong. *F1* is their harmonic mean. *Specificity* is the share of other flights kept
+# out. For all four, 1 is perfect. "Low" and "High" are the ends of a 95 % interval, from resampling whole
+# days.
+
+# %%
+truth, by_tree, scores, lowest = {}, {}, {}, {}
+for case, fitted in matchers.items():
+    flights = splits[case].test
+    truth[case] = fitted.scenarios_.predict(flights.factors)  # the nearest centre
+    by_tree[case] = fitted.tree_.predict(fitted.embedding_.transform(flights.factors))
+
+    actual, said = (np.eye(len(names))[each[case]] for each in (truth, by_tree))
+    hit, present, claimed = (  # shares of flights: on the data, then on each resample
+        pd.DataFrame(resampled_means(each, flights.days, seed))
+        for each in (actual * said, actual, said)
+    )
+    four = {
+        "Recall": hit / present,
+        "Precision": hit / claimed,
+        "F1": 2 * hit / (present + claimed),
+        "Specificity": (1 - present - claimed + hit) / (1 - present),
+    }
+    four = pd.concat(four, axis=1)
+    scores[case] = four.loc[0].unstack(0, sort=False).set_axis(fitted.scenarios_.names_)
+    lowest[*case, four.loc[0].idxmin()[0]] = Interval.of(four.min(axis=1).to_numpy())
+
+table_3 = chapter.reported("paper1", "table_3")
+both = pd.concat({airport: scores[airport, known], "Paper": table_3})
+chapter.table("scores of the tree", both.rename_axis(["Where", "Scenario"]), digits=3)
+lowest = interval_table(lowest, "Lowest score", "Airport", "Known", "Measure")
+chapter.table("lowest score", lowest, digits=3)
+chapter.verdicts("1e", judge("1e", lowest))
 
 # %% [markdown]
 # ## Algorithm 1: pruned rules
 #
-# Nobody can read a large tree, or a condition on an embedding. The first algorithm keeps only the
-# numerical features, and cuts back the branches that matter least until a few rules remain (the paper's
-# Figure 10). Start at the top and follow the conditions that are true.
+# Nobody can read a large tree, or a condition on an embedding. The first algorithm keeps only the numerical
+# features, and cuts back the branches that matter least until a few rules remain (the paper's Figure 10). The
+# table gives the share of training flights that each rule covers, and the share of those that it gets right.
 
 # %%
-pruned = PrunedRules().fit(train.key, labels)
-plots.pruned_tree(pruned, names)
-
-# %% [markdown]
-# Here are the same rules in words, with the share of training flights that each covers, and the share of
-# those that it sends to the right scenario.
-
-# %% tags=["hide-input"]
-chapter.table("pruned_rules", pruned.describe(names), digits=1)
+pruning = PrunedRules(n_rules=8)
+pruned = {
+    case: clone(pruning).fit(splits[case].train.factors, fitted.scenarios_.labels_)
+    for case, fitted in matchers.items()
+}
+chapter.table("pruned rules", pruned[airport, known].describe(names), digits=1)
 
 # %% [markdown]
 # ## Algorithm 2: complexity
 #
-# The second algorithm weights each traffic index $x_i$ by its importance $\omega_i$ in the tree: the share of
-# the tree's sorting that is done by that feature. *Complexity* $\psi$ (psi) is the total traffic, and its
-# *deviation* $\zeta$ (zeta) is departures less arrivals:
+# The second algorithm weights each traffic index $x_i$ by its importance $\omega_i$: the share of the tree's
+# sorting that it does. *Complexity* $\psi$ (psi) is the total traffic, and its *deviation* $\zeta$ (zeta) is
+# departures $D$ (SCFI1 and AQLI1) less arrivals $A$ (SCFI2 and AQLI2):
 #
 # $$\psi = \sum_{D} \omega_i x_i + \sum_{A} \omega_i x_i$$
 #
 # $$\zeta = \sum_{D} \omega_i x_i - \sum_{A} \omega_i x_i$$
+
+# %%
+weights = matcher.importances_.rename("Importance in the tree").rename_axis("Feature")
+chapter.table("weights", weights, digits=3)
+weighted = train.factors.filter(regex="^(SCFI|AQLI)[12]$")
+weighted = weighted * weights[weighted.columns]
+out, landing = (weighted.filter(like=side).sum(axis=1) for side in "12")
+measures = pd.DataFrame({"ψ": out + landing, "ζ": out - landing}).round(9)
+
+# %% [markdown]
+# The paper cuts $\psi$ into three *bands*, for the off-peak, the two single peaks and the double peak, and
+# divides the middle band by $\zeta$. We use that layout wherever its four kinds of scenario occur. Elsewhere
+# the scenarios are lined up by $\psi$, and neighbours share a band if that matches more training flights.
 #
-# Here $D$ is SCFI1 and AQLI1, and $A$ is SCFI2 and AQLI2.
+# Each boundary is found by trying every threshold in steps of 0.01, and taking the one that best separates
+# two scenarios (the paper's Figure 12). Where several pairs meet at one boundary, their thresholds are
+# averaged.
+
 
 # %%
-importances = embedding.by_feature(tree.feature_importances_)
-
-# %% tags=["hide-input"]
-chapter.table(
-    "weights",
-    importances.rename("Importance in the tree").rename_axis("Feature"),
-    digits=3,
-)
-chapter.say(
-    f"The traffic indices do {100 * importances.filter(TRAFFIC).sum():.0f} % of the tree's sorting. The rule "
-    "leaves the other features out."
-)
-
-# %% [markdown]
-# Scenarios are lined up by $\psi$. Where $\zeta$ tells two neighbours apart better, as it does the paper's
-# departure and arrival peaks, they share a band of $\psi$ and $\zeta$ divides it. The dots are a sample of
-# test flights, and the lines are the rule (the paper's Figure 11).
-
-# %%
-rule = ComplexityRule(importances).fit(train.key, labels)
-plots.complexity(rule, test.key, truth, names)
-
-# %% [markdown]
-# Each line was found by trying every threshold in steps of 0.01, and taking the one that best separates two
-# scenarios (the paper's Figure 12). Where several pairs meet at one boundary, their thresholds are averaged.
-
-# %%
-plots.thresholds(rule)
-
-# %% tags=["hide-input"]
-chapter.table("complexity_rule", rule.describe(names))
-if "SCFI2" not in train.key:
-    chapter.say("The data has no arrivals, so ζ is the same as ψ.")
-elif not any(map(len, rule.zeta_cuts_)):
-    chapter.say(
-        "No pair of neighbours is better separated by ζ, so this rule uses ψ alone."
+def separated(values: pd.Series, lower: int, upper: int) -> pd.Series:
+    """Return the per cent of two scenarios' flights on the right side of each step."""
+    steps = np.arange(np.floor(100 * values.min()), 100 * values.max() + 1) / 100
+    low, high = (np.sort(values[labels == scenario]) for scenario in (lower, upper))
+    right = (
+        low.searchsorted(steps, "right") + len(high) - high.searchsorted(steps, "right")
     )
+    return pd.Series(100 * right / (len(low) + len(high)), steps)
+
+
+rule = matcher.rule_
+boundaries = [("ψ", list(product(*two))) for two in pairwise(rule.bands_)]
+boundaries += [("ζ", [pair]) for band in rule.bands_ for pair in pairwise(band)]
+
+fig, axes = figure("How well each threshold separates two scenarios.", 2, 1, 4.6)
+axes, searched = dict(zip(measures, axes, strict=True)), []
+for measure, pairs in boundaries:
+    best = []
+    for lower, upper in pairs:
+        curve = separated(measures[measure], lower, upper)
+        tied = curve.index[curve == curve.max()]
+        best.append(tied[len(tied) // 2])  # the middle one leaves room on both sides
+        curve.plot(ax=axes[measure], label=f"{lower + 1} and {upper + 1}", legend=True)
+    searched.append(np.round(np.mean(best), 2))
+    axes[measure].axvline(searched[-1], color="black", linestyle="--", linewidth=1)
+for measure, ax in axes.items():
+    ax.set(xlabel=f"Threshold on {measure}", ylabel="Separated (%)")
+    ax.set_visible(ax.has_data())
+fig
 
 # %% [markdown]
-# The paper's Table 4 has these rules for Pudong. Thresholds count aircraft, so only their shape can carry
-# over to another airport.
-
-# %% tags=["hide-input"]
-chapter.table(
-    "reported_rules", chapter.reported("paper1", "table_4").rename_axis("Scenario")
-)
-
-# %% [markdown]
-# ## How many flights are matched?
-#
-# We score all three on the test flights, and repeat every step above both with hindsight and as
-# planned. `ScenarioRegressor` runs those steps in one call; only its rules matter here, so we give it the
-# quickest model. "Low" and "High" are the ends of a 95 % interval, from resampling whole days.
+# The matcher's `rule_` makes the same search. Only if that would leave a scenario with no flights does it put
+# the thresholds at the scenarios' shares instead. Below, the dots are a sample of training flights and the
+# lines are the rule (the paper's Figure 11).
 
 # %%
-accuracy, lowest = {}, {}
-for kind, data in both.items():
-    key, taxi = data.train.key, data.train.taxi
-    depth = chapter.cached(search_depths, key, taxi, n_scenarios, seed).idxmax()
-    method = ScenarioRegressor(n_scenarios, ["MLR"], depth, seed).fit(key, taxi)
-    accuracy[kind], lowest[kind] = matching_results(method, data)
+cuts = np.concatenate([rule.psi_cuts_, *rule.zeta_cuts_])
+agree = np.isclose(searched, cuts).sum()
+chapter.say(f"The search above gives {agree} of the rule's {len(cuts)} thresholds.")
 
-# %% tags=["hide-input"]
-reported = chapter.reported("paper1", "matching")["Accuracy (%)"]
-chapter.table(
-    "accuracy",
-    by_known({kind: t.assign(Paper=reported) for kind, t in accuracy.items()}),
-    digits=1,
+dots = measures.assign(Scenario=pd.Categorical.from_codes(labels, list(names)))
+dots = dots.sample(min(len(dots), 3000), random_state=seed)
+ax = sns.scatterplot(dots, x="ψ", y="ζ", hue="Scenario", s=9, linewidth=0)
+edges = [dots["ψ"].min(), *rule.psi_cuts_, dots["ψ"].max()]
+ax.vlines(rule.psi_cuts_, dots["ζ"].min(), dots["ζ"].max(), "black", linewidth=1)
+for (left, right), within in zip(pairwise(edges), rule.zeta_cuts_, strict=True):
+    ax.hlines(within, left, right, "black", linewidth=1)
+ax.set(xlabel="Complexity ψ (weighted aircraft)", ylabel="Deviation ζ")
+sns.move_legend(
+    ax, "lower center", bbox_to_anchor=(0.5, 1), ncols=2, title=None, markerscale=2
 )
-chapter.table("lowest_score", by_known(lowest), digits=3, show=False)
-chapter.say(
-    "The paper puts all the tree's scores above 0.9. Our lowest, with its 95 % interval, is "
-    f"{with_interval(lowest['hindsight'].iloc[0], 3)} with hindsight and "
-    f"{with_interval(lowest['planned'].iloc[0], 3)} as planned."
-)
+show(ax, "Flights by complexity and deviation, with the rule's boundaries.")
+
+# %% [markdown]
+# Thresholds count aircraft, so only the shape of the paper's rules (its Table 4) can carry over from Pudong.
+
+# %%
+rules = {code: matchers[code, known] for code in codes}
+rules = {code: m.rule_.describe(m.scenarios_.names_) for code, m in rules.items()}
+table_4 = chapter.reported("paper1", "table_4").rename_axis("Scenario")
+rules = pd.concat({**rules, "Paper": table_4["Complexity rule"]}, names=["Where"])
+chapter.table("complexity rules", rules.rename("Rule"))
+chapter.table("the paper's pruned rules", table_4["Pruned rules"], show=False)
+
+# %% [markdown]
+# ## Claims 1f and 1g: simple rules match
+
+# %%
+accuracy = {}
+for case, fitted in matchers.items():
+    flights = splits[case].test
+    matches = {
+        "Decision tree": by_tree[case],
+        "Pruned rules": pruned[case].predict(flights.factors),
+        "Complexity rule": fitted.rule_.predict(flights.factors),
+    }
+    for name, said in matches.items():
+        right = resampled_means(100.0 * (said == truth[case]), flights.days, seed)
+        accuracy[*case, name] = Interval.of(right[:, 0])
+accuracy = interval_table(accuracy, "Accuracy (%)", "Airport", "Known", "Matched by")
+chapter.table("flights matched", accuracy, digits=1)
+for claim in ("1f", "1g"):
+    chapter.verdicts(claim, judge(claim, accuracy))
 
 # %% [markdown]
 # ## How far to trust it
 #
 # The scenarios were themselves computed from these features, so a good match shows that their boundaries are
-# simple. It does not show that they are real, or that they help to predict taxi time; the
-# [next chapter](model_comparison.ipynb) tests that. And a rule on hindsight indices cannot be applied at
-# pushback, when the counts are not yet known.
+# simple. It does not show that they help to predict taxi time; the [next chapter](model_comparison.ipynb)
+# tests that. The paper pruned its rules by no stated procedure, and more rules than our eight would match
+# more flights. A rule on hindsight indices cannot be applied at pushback, when the counts are not yet known.
 #
 # ## In short
 
 # %% tags=["hide-input"]
-right = pd.DataFrame({kind: table["Accuracy (%)"] for kind, table in accuracy.items()})
-pruning, complexity = right.loc["Pruned rules"], right.loc["Complexity rule"]
-largest = 100 * (truth == pd.Series(labels).mode()[0]).mean()
+right = accuracy["Accuracy (%)"].xs("hindsight", level="Known").unstack(sort=False)
+reported = chapter.reported("paper1", "matching")["Accuracy (%)"]
+for name, words in (
+    ("Pruned rules", f"At most {pruning.n_rules} if-then rules send"),
+    ("Complexity rule", "Thresholds on total traffic and its balance send"),
+):
+    where = joined(f"{v:.1f} % at {chapter.name(c)}" for c, v in right[name].items())
+    chapter.say(
+        f"{words} this share of flights to the right scenario: {where}. The paper "
+        f"reports {reported[name]} %."
+    )
+largest = 100 * (truth[airport, known] == np.bincount(labels).argmax()).mean()
 chapter.say(
-    f"With hindsight, the pruned rules send {pruning['hindsight']:.1f} % of test flights to the right "
-    f"scenario, and the complexity rule {complexity['hindsight']:.1f} %. The paper reports "
-    f"{reported['Pruned rules']} % and {reported['Complexity rule']} %. With only what is known at pushback, "
-    f"they match {pruning['planned']:.1f} % and {complexity['planned']:.1f} %. For scale, always naming the "
-    f"largest scenario would match {largest:.0f} % {COUNTED[known].lower()}."
+    f"For scale, always naming the largest scenario matches {largest:.0f} % at "
+    f"{chapter.name(airport)}."
 )
 
 # %% [markdown]
@@ -263,5 +301,9 @@ chapter.say(
 # %% tags=["solution"]
 tried = {}
 for n in (4, 8, 16):
-    tried[f"{n} rules"] = PrunedRules(n).fit(train.key, labels).predict(test.key)
-chapter.table("exercise_rules", accuracies(truth, tried, test.days, seed), digits=1)
+    few = PrunedRules(n).fit(train.factors, labels)
+    tried[n] = 100 * few.score(test.factors, truth[airport, known])
+chapter.say(
+    f"Four rules match {tried[4]:.1f} % of the test flights, eight match "
+    f"{tried[8]:.1f} %, and it takes sixteen to match {tried[16]:.1f} % of them."
+)

@@ -17,6 +17,8 @@ from sklearn.svm import LinearSVR
 from sklearn.tree import DecisionTreeRegressor
 from xgboost import XGBRegressor
 
+from taxilib.errors import InputError
+
 LANDMARKS = 300
 
 
@@ -59,5 +61,5 @@ REGRESSORS: dict[str, Callable[[int], BaseEstimator]] = {
 def regressor(name: str, seed: int = 0, **parameters: Any) -> BaseEstimator:
     """Return the unfitted regressor called `name` in `REGRESSORS`, with any `parameters` set on it."""
     if name not in REGRESSORS:
-        raise ValueError(f"Unknown model {name!r}; choose from {', '.join(REGRESSORS)}.")
+        raise InputError(f"Unknown model {name!r}; choose from {', '.join(REGRESSORS)}.")
     return REGRESSORS[name](seed).set_params(**parameters)

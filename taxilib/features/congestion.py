@@ -44,10 +44,11 @@ def congestion_indices(
         movements: One airport's movement table.
         known: `"hindsight"` uses actual times, the flight's own take-off among them. `"planned"` uses
             only what is known at its pushback: the events so far, the schedule for flights yet to move
-            (so one that will be cancelled is still expected), and `typical_taxi` for every departure
-            yet to take off.
-        typical_taxi: For `"planned"`, the expected taxi-out in minutes: a number, or a Series with a
-            value for each departure that taxied. By default, the mean of those completed so far.
+            (so one that will be cancelled is still expected), and each departure's own `typical_taxi`.
+            One still on its stand is expected to take the mean of those that left in the last hour.
+        typical_taxi: For `"planned"`, the expected taxi-out in minutes: a number, or a Series with a value
+            for each departure that pushed back. By default, and for one that the Series lacks because
+            it has no take-off, it is the mean of the taxis completed by its pushback.
     """
     if known not in ("hindsight", "planned"):
         raise InputError(f"known is {known!r}; choose 'hindsight' or 'planned'.")
@@ -60,12 +61,20 @@ def congestion_indices(
         one["SRDI"] -= takeoff < t + DELTA
         return _table(one, two, index)
 
-    taxi = _running_mean(out, t) if typical_taxi is None else _as_seconds(typical_taxi, index)
+    taxi = _running_mean(out, out.start)
+    if typical_taxi is not None:
+        given = 60 * pd.Series(typical_taxi, index=movements.index[out.rows], dtype=float).to_numpy()
+        if not (given[flown] > 0).all():
+            raise InputError(
+                "typical_taxi needs a positive number of minutes for every departure that taxied."
+            )
+        taxi = np.where(given > 0, given, taxi)
+    taxi = np.ceil(taxi.round(6))  # whole seconds add up exactly, so ties stay ties
     scheduled = np.full(len(movements), np.nan)
     if "scheduled_time" in movements:
         scheduled = seconds(movements["scheduled_time"])
-    one = _expected_departures(out, scheduled[out.rows], t, taxi, own=takeoff > t)
-    return _table(one, _expected_arrivals(landing, scheduled[landing.rows], t, taxi), index)
+    one = _expected_departures(out, scheduled[out.rows], taxi, flown)
+    return _table(one, _expected_arrivals(landing, scheduled[landing.rows], t, taxi[flown]), index)
 
 
 def placebo_indices(movements: pd.DataFrame) -> pd.DataFrame:
@@ -129,20 +138,24 @@ def _awaited(traffic: _Traffic, scheduled: NDArray, deadline: NDArray, t: NDArra
 
 
 def _expected_departures(
-    out: _Traffic, scheduled: NDArray, t: NDArray, taxi: NDArray, own: NDArray
+    out: _Traffic, scheduled: NDArray, taxi: NDArray, flown: NDArray
 ) -> dict[str, NDArray]:
+    t, own, moving = out.start[flown], taxi[flown], (out.end > out.start)[flown]
     end, ahead, taxiing, recent = _so_far(out, t)
-    last_pushback = t + DELTA - taxi  # a flight that leaves its stand later takes off after t + DELTA
-    soon = np.where(
-        last_pushback > t,
-        taxiing - own + _awaited(out, scheduled, last_pushback, t),
-        count_pending(out.start, end, last_pushback, t),
-    )
+    starts, totals = Events(out.start), np.concatenate([[0], np.cumsum(taxi[np.argsort(out.start)])])
+    first, last = starts.until(t - 3600), starts.until(t)
+    usual = np.round((totals[last] - totals[first]) / (last - first))  # for those still on their stands
+
+    def takeoffs(deadline: NDArray) -> NDArray:
+        """Count the departures, taxiing or awaited, that are expected to take off before `deadline`."""
+        to_leave, on_stand = (count_pending(out.start + taxi, done, deadline, t) for done in (end, out.start))
+        return to_leave - on_stand + (deadline - usual > t) * _awaited(out, scheduled, deadline - usual, t)
+
     return {
         "SIFI": ahead,
-        "SCFI": taxiing - own + _awaited(out, scheduled, t + taxi, t),
-        "AQLI": ahead,  # with one taxi time for all, those who pushed back first take off first
-        "SRDI": recent - ~own + soon,
+        "SCFI": taxiing - moving + _awaited(out, scheduled, t + own, t),
+        "AQLI": takeoffs(t + own),
+        "SRDI": recent + takeoffs(t + DELTA) - (~moving | (own < DELTA)),
     }
 
 
@@ -162,10 +175,3 @@ def _running_mean(traffic: _Traffic, t: NDArray) -> NDArray:
     end, length = traffic.end[complete], (traffic.end - traffic.start)[complete]
     means = np.cumsum(length[np.argsort(end, kind="stable")]) / np.arange(1, len(end) + 1)
     return np.concatenate([[DELTA], means])[Events(end).until(t)]
-
-
-def _as_seconds(typical_taxi: float | pd.Series, index: pd.Index) -> NDArray:
-    minutes = pd.Series(typical_taxi, index=index, dtype=float).to_numpy()
-    if not (minutes > 0).all():
-        raise InputError("typical_taxi needs a positive number of minutes for every departure that taxied.")
-    return 60 * minutes

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import pandas as pd
 
 from taxilib.features.congestion import INDICES, congestion_indices
+from taxilib.features.factors import refuse_the_answer
 from taxilib.features.weather import weather_at
 from taxilib.movements import local_time, taxied
 
@@ -55,7 +56,8 @@ def scenario_features(
     """Return those of the 33 features that the data records, indexed like the departures that taxied.
 
     Categorical features have the `category` type. Days, hours and minutes are those of the local
-    off-block time, and the weather is the latest report issued by then.
+    off-block time, and the weather is the latest report issued by then. Where no stand is recorded, the
+    runway is paired with the apron.
 
     Args:
         movements: One airport's movement table.
@@ -71,6 +73,8 @@ def scenario_features(
     features = {**_of_flight(departures), **dict(indices.items())}
     if weather is not None:
         features |= _of_weather(weather_at(departures["block_time"], weather))
+    taxi = (departures["runway_time"] - departures["block_time"]).dt.total_seconds()
+    refuse_the_answer(departures[list(extra)], taxi)
     for name in extra:
         own = departures[name]
         counted = pd.api.types.is_any_real_numeric_dtype(own)
@@ -81,8 +85,9 @@ def scenario_features(
 def _of_flight(departures: pd.DataFrame) -> dict[str, pd.Series]:
     filled = departures.assign(**{name: departures[name].ffill() for name in FILLED if name in departures})
     found = {name: filled[column] for name, column in _FLIGHT_COLUMNS.items() if column in filled}
-    if "runway" in filled and "stand" in filled:
-        found[RUNWAY_AND_STAND] = filled["runway"] + " / " + filled["stand"]
+    places = [filled[name] for name in ("stand", "apron") if name in filled and filled[name].notna().any()]
+    if "runway" in filled and places:
+        found[RUNWAY_AND_STAND] = filled["runway"] + " / " + places[0]
     clock = local_time(departures).dt
     found |= {"Day": clock.day, "Hour": clock.hour, "Minute": clock.minute}
     return {name: values.astype("category") for name, values in found.items()}

@@ -1,4 +1,4 @@
-"""How strongly two features go together, whatever their types (paper 1, Eqs. 17 to 23)."""
+"""How strongly two features go together, whatever their types (paper 1, Eqs. 17 to 21)."""
 
 from itertools import combinations
 
@@ -7,16 +7,18 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from taxilib.evaluation.intervals import resampled_means
+from taxilib.features.flights import Flights
 from taxilib.scenarios.columns import Levels, by_type
 
 
-def associations(frame: pd.DataFrame) -> pd.DataFrame:
-    """Return the square table of associations between the columns of `frame`.
+def associations(frame: pd.DataFrame | Flights) -> pd.DataFrame:
+    """Return the square table of associations between the columns of a table, or of `Flights`.
 
     Two numerical columns get Pearson's r (Eq. 19), two categorical ones Cramér's V (Eq. 18), and one of
     each the correlation ratio eta (the root of Eq. 21). A missing number is left out pair by pair, and a
     missing category counts as a category. A constant column is associated with nothing: 0.
     """
+    frame = frame.factors.join(frame.minutes) if isinstance(frame, Flights) else frame
     numerical, categorical = by_type(frame)
     levels, p = Levels(frame[categorical]), len(numerical)
     numbers = frame[numerical].astype(float)
@@ -24,7 +26,8 @@ def associations(frame: pd.DataFrame) -> pd.DataFrame:
     x = (numbers - numbers.median()).fillna(0).to_numpy()  # centred, so that squares lose no precision
 
     table = np.zeros((frame.shape[1],) * 2)
-    table[:p, :p] = _pearson(*(a.T @ b for a, b in _moment_pairs(x, present)))
+    totals, powers = x.T @ present, (x**2).T @ present
+    table[:p, :p] = _pearson(present.T @ present, totals, totals.T, powers, powers.T, x.T @ x)
     counts, sums = np.hsplit(levels.one_hot(levels.seen).T @ np.hstack([present, x]), 2)
     squares = (x**2).sum(axis=0)
     for j, (start, end) in enumerate(zip(levels.starts, levels.starts[1:], strict=False)):
@@ -38,58 +41,24 @@ def associations(frame: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame(table, names, names).loc[frame.columns, frame.columns]
 
 
-def resampled_association(feature: pd.Series, taxi: pd.Series, days: pd.Series, seed: int = 0) -> NDArray:
-    """Return a feature's r or eta with taxi time: first on the data, then on each resample of days."""
-    if pd.api.types.is_any_real_numeric_dtype(feature):
-        present = feature.notna().to_numpy(float)
-        x, y = (feature - feature.median()).fillna(0).to_numpy(float), taxi.to_numpy() * present
-        terms = np.column_stack([present, x, y, x * x, y * y, x * y])
-        return _pearson(*resampled_means(terms, days, seed).T)
-    by_day = taxi.groupby([days, pd.factorize(feature)[0]])
-    counts, sums = (
-        resampled_means(daily, daily.index, seed)
-        for daily in (by_day.size().unstack(fill_value=0), by_day.sum().unstack(fill_value=0))
-    )
-    squares = (taxi**2).groupby(days).sum()
-    eta = _eta(counts, sums, resampled_means(squares, squares.index, seed)[:, 0])
-    # Repeated days make rare categories look more alike than they are, so the resamples are re-centred.
-    return np.concatenate([eta[:1], np.clip(eta[1:] - np.median(eta[1:]) + eta[0], 0, 1)])
-
-
-def chance_level(feature: pd.Series) -> float:
-    """Return the typical size of the r or eta that pure noise would give: sqrt((levels - 1) / (n - 1))."""
-    if pd.api.types.is_any_real_numeric_dtype(feature):
-        return max(feature.count() - 1, 1) ** -0.5
-    return ((feature.nunique(dropna=False) - 1) / (len(feature) - 1)) ** 0.5
-
-
-def partial_correlations(numbers: pd.DataFrame, taxi: pd.Series) -> pd.DataFrame:
-    """Return each column's correlation with `taxi` given all the others (Eq. 22), with its t-test (Eq. 23).
-
-    Gaps take the column's median. A column that the others determine exactly has no partial
-    correlation, and gets NaN.
-    """
-    from statsmodels.regression.linear_model import OLS  # slow to import, and one chapter needs it
-
-    filled = numbers.astype(float).fillna(numbers.median())
-    filled = filled.loc[:, filled.nunique() > 1]
-    correlation = filled.corr()
-
-    def rank(names: list[str]) -> int:
-        return int(np.linalg.matrix_rank(correlation.loc[names, names], tol=1e-9)) if names else 0
-
-    names = list(filled)
-    basis = [name for i, name in enumerate(names) if rank(names[: i + 1]) > rank(names[:i])]
-    free = [name for name in basis if rank([other for other in names if other != name]) < len(basis)]
-    fit = OLS(taxi, filled[basis].assign(**{" intercept": 1.0})).fit()
-    partial = fit.tvalues / np.sqrt(fit.tvalues**2 + fit.df_resid)
-    table = pd.DataFrame({"Partial correlation": partial, "t": fit.tvalues, "p": fit.pvalues})
-    return table.loc[free].reindex(numbers.columns)
-
-
-def _moment_pairs(x: NDArray, present: NDArray) -> list[tuple[NDArray, NDArray]]:
-    squares = x**2
-    return [(present, present), (x, present), (present, x), (squares, present), (present, squares), (x, x)]
+def resampled_associations(flights: Flights, seed: int = 0) -> pd.DataFrame:
+    """Return each factor's r or eta with taxi time: row 0 on the data, each other on a resample of days."""
+    taxi, days, numerical = flights.minutes, flights.days, by_type(flights.factors)[0]
+    squares, found = (taxi**2).groupby(days).sum(), {}
+    for name, feature in flights.factors.items():
+        if name in numerical:
+            present = feature.notna().to_numpy(float)
+            x, y = (feature - feature.median()).fillna(0).to_numpy(float), taxi.to_numpy() * present
+            terms = np.column_stack([present, x, y, x * x, y * y, x * y])
+            found[name] = _pearson(*resampled_means(terms, days, seed).T)
+            continue
+        by_day = taxi.groupby([days, pd.factorize(feature)[0]])
+        daily = (by_day.size().unstack(fill_value=0), by_day.sum().unstack(fill_value=0), squares)
+        counts, sums, total = (resampled_means(each, each.index, seed) for each in daily)
+        eta = _eta(counts, sums, total[:, 0])
+        # Repeated days make rare categories look more alike than they are, so the resamples are re-centred.
+        found[name] = np.concatenate([eta[:1], np.clip(eta[1:] - np.median(eta[1:]) + eta[0], 0, 1)])
+    return pd.DataFrame(found)
 
 
 def _pearson(n: NDArray, x: NDArray, y: NDArray, xx: NDArray, yy: NDArray, xy: NDArray) -> NDArray:

@@ -1,45 +1,39 @@
 """Scenarios: clusters of departures, put in order and named by their traffic (paper 1, Section 5.1.2)."""
 
-from collections.abc import Iterable
-
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from sklearn.base import BaseEstimator, ClusterMixin
+from sklearn.base import BaseEstimator, ClusterMixin, clone
 
-from taxilib.evaluation.intervals import bootstrap
-from taxilib.scenarios.columns import Levels, Standardiser, by_type
-from taxilib.scenarios.kprototypes import KPrototypes, silhouettes
+from taxilib.scenarios.columns import Standardiser
+from taxilib.scenarios.kprototypes import KPrototypes
 from taxilib.scenarios.selection import ARRIVAL_TRAFFIC, DEPARTURE_TRAFFIC
 
-OFF_PEAK, DEPARTURE_PEAK, ARRIVAL_PEAK, DOUBLE_PEAK = (
-    "Off-peak",
-    "Departure peak",
-    "Arrival peak",
-    "Double peak",
-)
+KINDS = ("Off-peak", "Arrival peak", "Departure peak", "Double peak")
+OFF_PEAK, ARRIVAL_PEAK, DEPARTURE_PEAK, DOUBLE_PEAK = KINDS
 
 
 class Scenarios(ClusterMixin, BaseEstimator):
-    """K-prototypes on standardised features, with the clusters ordered from quietest to busiest.
+    """Clusters of standardised features, ordered from quietest to busiest and named by their traffic.
+
+    Args:
+        clusters: The unfitted `KPrototypes` that finds them.
 
     Attributes:
         labels_: Each training row's scenario, counted from 0.
-        kinds_: Which of the paper's four kinds each scenario is; see `kind_of`.
-        names_: Each scenario's number, counted from 1, and name; see `names_of`.
+        kinds_: Each scenario's kind: off-peak, or an arrival, departure or double peak.
+        names_: Each scenario's number, counted from 1, and name.
         centres_: Each scenario's centre, in the features' own units.
+        scaler_: What standardises the numerical features.
     """
 
-    def __init__(self, n_scenarios: int = 4, random_state: int = 0) -> None:
-        self.n_scenarios = n_scenarios
-        self.random_state = random_state
+    def __init__(self, clusters: KPrototypes) -> None:
+        self.clusters = clusters
 
     def fit(self, X: pd.DataFrame, y: object = None) -> "Scenarios":
         """Find the scenarios among the rows of `X`. Taxi times play no part."""
         self.scaler_ = scaler = Standardiser().fit(X)
-        self.clusters_ = KPrototypes(self.n_scenarios, random_state=self.random_state).fit(
-            scaler.transform(X)
-        )
+        self.clusters_ = clone(self.clusters).fit(scaler.transform(X))
         centres = self.clusters_.centres_
         out, landing = (
             centres.filter(side).mean(axis=1).astype(float).fillna(0).to_numpy()
@@ -87,43 +81,3 @@ def names_of(kinds: list[str]) -> list[str]:
             name = kind if levels == 1 else f"{kind}, level {level + 1}"
         names.append(f"{i + 1}. {name}")
     return names
-
-
-def compare_counts(
-    features: pd.DataFrame, days: pd.Series, counts: Iterable[int] = range(2, 11), seed: int = 0
-) -> pd.DataFrame:
-    """Return, for each number of scenarios, the cost per flight and the mean silhouette with its interval.
-
-    "Below the chord" is how far the cost lies under the line from its first value to its last; the
-    elbow is where that is greatest.
-    """
-    scaled, rows = Standardiser().fit_transform(features), {}
-    for k in counts:
-        clusters = KPrototypes(k, random_state=seed).fit(scaled)
-        silhouette = bootstrap(silhouettes(scaled, clusters.labels_, clusters.gamma_), days, seed=seed)
-        rows[k] = (clusters.cost_ / len(scaled), *silhouette)
-    table = pd.DataFrame.from_dict(rows, "index", columns=["Cost per flight", "Silhouette", "Low", "High"])
-    cost = table["Cost per flight"]
-    table.insert(1, "Below the chord", np.interp(cost.index, cost.index[[0, -1]], cost.iloc[[0, -1]]) - cost)
-    return table.rename_axis("Scenarios")
-
-
-def as_arrays(frame: pd.DataFrame) -> tuple[NDArray, NDArray]:
-    """Return the numerical columns, and the categorical ones as codes from 0, as other packages take them."""
-    numerical, categorical = by_type(frame)
-    levels = Levels(frame[categorical])
-    return frame[numerical].to_numpy(float), levels.seen.T - levels.starts[:-1]
-
-
-def fit_kmodes(
-    scaled: pd.DataFrame, start: NDArray, gamma: float, max_iter: int = 300
-) -> tuple[float, NDArray]:
-    """Return the cost and labels that the kmodes package reaches from the rows at the positions `start`."""
-    from kmodes.kprototypes import KPrototypes as Reference
-
-    x, codes = as_arrays(scaled)
-    reference = Reference(
-        len(start), max_iter, init=[x[start], codes[start]], n_init=1, gamma=gamma, random_state=0
-    )
-    reference.fit(np.hstack([x, codes]), categorical=list(range(x.shape[1], scaled.shape[1])))
-    return float(reference.cost_), reference.labels_

@@ -1,14 +1,19 @@
 """Categories as numbers: one-hot columns, or entity embeddings (paper 1, Section 4.5)."""
 
+from collections.abc import Iterator
+from itertools import pairwise
+
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 from scipy import sparse
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.neural_network import MLPRegressor
-from sklearn.preprocessing import scale
+from sklearn.preprocessing import StandardScaler, scale
 
 from taxilib.scenarios.columns import Levels, Standardiser, by_type
+
+GRAIN = 0.25  # standard deviations to which embeddings are rounded
 
 
 class OneHot(TransformerMixin, BaseEstimator):
@@ -33,7 +38,10 @@ class EntityEmbedding(TransformerMixin, BaseEstimator):
     """A learned vector for each category (Eq. 29), then the standardised numbers.
 
     A network learns taxi time from the one-hot columns. A one picks out one row of its first layer's
-    weights, and that row is the category's vector. A category not seen in training gets zeros.
+    weights, and that row is the category's vector. Each of its columns is then standardised over the
+    training flights, as the first step of Algorithms 1 and 2 asks. An unseen category gets zeros, the mean.
+    If `balanced`, a feature's columns are scaled to vary together as much as one number does, so that they
+    do not drown the numbers in a kernel or a network.
 
     Attributes:
         vectors_: The vectors, one row for each category.
@@ -42,8 +50,8 @@ class EntityEmbedding(TransformerMixin, BaseEstimator):
 
     EPOCHS, FEWEST_STEPS, BATCH = 4, 400, 256
 
-    def __init__(self, dimensions: int = 50, random_state: int = 0) -> None:
-        self.dimensions = dimensions
+    def __init__(self, dimensions: int = 50, random_state: int = 0, balanced: bool = False) -> None:
+        self.dimensions, self.balanced = dimensions, balanced
         self.random_state = random_state
 
     def fit(self, X: pd.DataFrame, y: ArrayLike) -> "EntityEmbedding":
@@ -65,7 +73,9 @@ class EntityEmbedding(TransformerMixin, BaseEstimator):
         levels = self.one_hot_.levels_
         # Unused weights decay towards zero, and arithmetic on such tiny floats is very slow.
         weights = network.coefs_[0][: levels.size].round(6)
-        self.vectors_ = np.vstack([weights, np.zeros(self.dimensions)], dtype=np.float32)
+        self.vectors_ = np.vstack(
+            [*_normalised(weights, levels), np.zeros(self.dimensions)], dtype=np.float32
+        )
         self.sources_ = pd.Index(
             [*np.repeat(list(levels.values), self.dimensions), *self.one_hot_.numerical_]
         )
@@ -73,9 +83,19 @@ class EntityEmbedding(TransformerMixin, BaseEstimator):
 
     def transform(self, X: pd.DataFrame) -> NDArray:
         """Return the encoded rows as a dense matrix."""
-        vectors = self.vectors_[self.one_hot_.levels_.codes(X).T].reshape(len(X), -1)
-        return np.hstack([vectors, self.one_hot_.numbers(X)], dtype=np.float32)
+        vectors = self.vectors_ / self.dimensions**0.5 if self.balanced else self.vectors_
+        embedded = vectors[self.one_hot_.levels_.codes(X).T].reshape(len(X), -1)
+        return np.hstack([embedded, self.one_hot_.numbers(X)], dtype=np.float32)
 
     def by_feature(self, values: ArrayLike) -> pd.Series:
         """Return values given for each output column, such as importances, summed for each feature."""
         return pd.Series(values, self.sources_, float).groupby(level=0, sort=False).sum()
+
+
+def _normalised(weights: NDArray, levels: Levels) -> Iterator[NDArray]:
+    """Yield each feature's vectors, with every column at mean 0 and standard deviation 1 over the flights."""
+    flights = np.bincount(levels.seen.ravel())
+    for start, end in pairwise(levels.starts):
+        scaler = StandardScaler().fit(weights[start:end], sample_weight=flights[start:end])
+        # A tree sorts every column at every node, which is quicker with few distinct values.
+        yield np.round(scaler.transform(weights[start:end]) / GRAIN) * GRAIN

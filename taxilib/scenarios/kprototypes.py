@@ -12,7 +12,7 @@ import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator, ClusterMixin
 
-from taxilib.errors import InputError
+from taxilib.errors import InputError, Unsupported
 from taxilib.scenarios.columns import Levels, by_type
 
 
@@ -80,6 +80,10 @@ class KPrototypes(ClusterMixin, BaseEstimator):
         x = _numbers(X, self.numerical_) - self.origin_
         rows = _Rows(x, self.levels_.codes(X), self.levels_, self.gamma_)
         return rows.nearest(self.means_, self.modes_)[0].astype(np.intp)
+
+    def silhouettes(self, X: pd.DataFrame) -> NDArray:
+        """Return the exact silhouette of each of the rows `X` that were clustered, from -1 to 1."""
+        return silhouettes(X, self.labels_, self.gamma_)
 
 
 def silhouettes(frame: pd.DataFrame, labels: ArrayLike, gamma: float) -> NDArray:
@@ -158,7 +162,7 @@ class _Rows:
             distance = np.minimum(distance, self.nearest(*self.centres_at(chosen[-1:]))[1] + self.norms)
             weights = np.where(distance > 1e-12 * (self.norms.mean() + self.gamma), distance, 0)
             if not weights.any():
-                raise InputError(f"There are only {len(chosen)} different rows, too few for {k} clusters.")
+                raise Unsupported(f"There are only {len(chosen)} different rows, too few for {k} clusters.")
             chosen.append(int(rng.choice(len(weights), p=weights / weights.sum())))
         return np.array(chosen)
 

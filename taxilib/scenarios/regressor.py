@@ -1,22 +1,30 @@
 """Paper 1's whole method as one scikit-learn estimator."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator, RegressorMixin
+from sklearn.tree import DecisionTreeClassifier
 from sklearn.utils.validation import check_is_fitted
 
-from taxilib.errors import InputError
-from taxilib.evaluation.splits import random_split, sample
-from taxilib.scenarios.clustering import Scenarios
-from taxilib.scenarios.complexity import ComplexityRule
-from taxilib.scenarios.encoding import EntityEmbedding
-from taxilib.scenarios.matching import SEARCH_ROWS, matching_tree, tune_depth
-from taxilib.scenarios.models import MODELS, fit_model
+from taxilib.errors import Unsupported
+from taxilib.evaluation.regressors import LANDMARKS, regressor
+from taxilib.evaluation.splits import sample
+from taxilib.scenarios.candidates import FEWEST_ROWS, Candidates, fit_model, rows_of
+from taxilib.scenarios.kprototypes import KPrototypes
+from taxilib.scenarios.matching import SEARCH_ROWS, ScenarioMatcher
 
-FEWEST_ROWS = 50
+MODELS = ("MLR", "DT", "SVR", "RF", "GBRT", "MLP")
+SETTINGS: dict[str, dict[str, Any]] = {
+    # Embedding columns are nearly dependent; without a cut-off, one rare stand can get a wild prediction.
+    "MLR": {"tol": 1e-3},
+    "RF": {"n_estimators": 30, "max_samples": 0.4, "max_features": 1 / 3, "min_samples_leaf": 5},
+    "MLP": {"regressor__n_iter_no_change": 3, "regressor__batch_size": 256},
+}
+KERNEL_ROWS = 100_000  # the most flights that the scenarios' SVRs learn from between them
 
 
 class ScenarioRegressor(RegressorMixin, BaseEstimator):
@@ -26,99 +34,63 @@ class ScenarioRegressor(RegressorMixin, BaseEstimator):
 
     Args:
         n_scenarios: The number of scenarios.
-        models: The candidates. Each scenario takes the one with the least MAE on validation rows.
+        models: The candidates: names in `REGRESSORS`, or a dict of unfitted regressors by name. Each
+            scenario takes the one with the least MAE on validation rows.
         tree_depth: The depth of the matching tree, whose importances weight the complexity rule. By
             default it is tuned by 10-fold cross-validation.
         random_state: Seeds every step.
 
     Attributes:
         scenarios_: The fitted `Scenarios`.
-        embedding_: The fitted `EntityEmbedding`.
-        tree_: The fitted matching tree.
-        rule_: The fitted `ComplexityRule`.
+        embedding_: The fitted entity embedding.
+        tree_: The fitted matching tree, whose importances weight the rule.
+        rule_: The fitted complexity rule.
         validation_: Each candidate's MAE in each scenario, in minutes; empty with one candidate.
         chosen_: The name of each scenario's model.
-        models_: Each scenario's model, fitted to its training rows as `fit_model` says.
+        models_: Each scenario's model, refitted to all its training rows.
     """
 
     def __init__(
         self,
         n_scenarios: int = 4,
-        models: Sequence[str] = MODELS,
+        models: Sequence[str] | Mapping[str, BaseEstimator] = MODELS,
         tree_depth: int | None = None,
         random_state: int = 0,
     ) -> None:
-        self.n_scenarios = n_scenarios
-        self.models = models
-        self.tree_depth = tree_depth
-        self.random_state = random_state
+        self.n_scenarios, self.models = n_scenarios, models
+        self.tree_depth, self.random_state = tree_depth, random_state
 
     def fit(self, X: pd.DataFrame, y: ArrayLike) -> "ScenarioRegressor":
         """Learn the scenarios, the embeddings, the rule and the models."""
         if len(X) < 2 * FEWEST_ROWS:
-            raise InputError(
-                f"Scenario models need at least {2 * FEWEST_ROWS} departures; there are {len(X)}."
-            )
-        taxi, seed = np.asarray(y, float), self.random_state
-        self.scenarios_ = Scenarios(self.n_scenarios, seed).fit(X)
-        self.embedding_ = EntityEmbedding(random_state=seed).fit(X, taxi)
-        encoded, labels = self.embedding_.transform(X), self.scenarios_.labels_
+            raise Unsupported(f"Scenario models need at least {2 * FEWEST_ROWS} departures, not {len(X)}.")
+        taxi, seed, models = np.asarray(y, float), self.random_state, self.models
+        if not isinstance(models, Mapping):
+            models = {name: regressor(name, seed, **SETTINGS.get(name, {})) for name in models}
+        tree = DecisionTreeClassifier(max_depth=self.tree_depth, random_state=seed)
+        matcher = ScenarioMatcher(KPrototypes(self.n_scenarios, random_state=seed), tree, seed).fit(X, taxi)
+        self.scenarios_, self.embedding_ = matcher.scenarios_, matcher.embedding_.set_params(balanced=True)
+        self.tree_, self.rule_ = matcher.tree_, matcher.rule_
 
-        depth = self.tree_depth or tune_depth(encoded, labels, seed).idxmax()
-        self.tree_ = matching_tree(encoded, labels, depth, seed)
-        importances = self.embedding_.by_feature(self.tree_.feature_importances_)
-        self.rule_ = ComplexityRule(importances).fit(X, labels)
-
-        if len(self.models) > 1:
-            self.validation_ = self._validate(X, taxi)
+        self.validation_, self.chosen_ = pd.DataFrame(), list(models)[:1] * self.n_scenarios
+        if len(models) > 1:
+            tried = Candidates(models, matcher, most_rows=SEARCH_ROWS, random_state=seed).fit(X, taxi)
+            self.validation_ = tried.validation_["MAE"]
             self.chosen_ = list(self.validation_.idxmin(axis=1))
-        else:
-            self.validation_, self.chosen_ = pd.DataFrame(), [self.models[0]] * self.n_scenarios
-        self.models_ = [
-            fit_in_scenario(name, s, encoded, taxi, labels, seed) for s, name in enumerate(self.chosen_)
-        ]
+        self.models_ = []
+        for scenario, name in enumerate(self.chosen_):
+            rows = pd.Index(rows_of(self.scenarios_.labels_, scenario))
+            if name == "SVR":
+                rows = sample(rows, max(KERNEL_ROWS * len(rows) // len(X), LANDMARKS), seed)
+            encoded = self.embedding_.transform(X.iloc[rows])
+            self.models_.append(fit_model(models[name], encoded, taxi[rows]))
         return self
 
     def predict(self, X: pd.DataFrame) -> NDArray:
         """Return each flight's taxi-out in minutes, from the model of the scenario the rule gives it."""
         check_is_fitted(self)
-        return predict_routed(self.models_, self.embedding_.transform(X), self.rule_.predict(X))
-
-    def _validate(self, X: pd.DataFrame, taxi: NDArray) -> pd.DataFrame:
-        seed = self.random_state
-        learn, held = random_split(pd.RangeIndex(len(X)), seed)
-        learn = sample(learn, SEARCH_ROWS, seed)
-        # Embeddings carry taxi times, so the candidates get their own, blind to the validation rows.
-        embedding = EntityEmbedding(random_state=seed).fit(X.iloc[learn], taxi[learn])
-        known, unseen = embedding.transform(X.iloc[learn]), embedding.transform(X.iloc[held])
-        labels, routes = self.scenarios_.labels_[learn], self.rule_.predict(X.iloc[held])
-        errors = pd.DataFrame()
-        for name in self.models:
-            models = [
-                fit_in_scenario(name, s, known, taxi[learn], labels, seed) for s in range(self.n_scenarios)
-            ]
-            errors[name] = np.abs(predict_routed(models, unseen, routes) - taxi[held])
-        table = errors.groupby(routes).mean().reindex(range(self.n_scenarios))
-        return table.fillna(errors.mean()).set_axis(self.scenarios_.names_)
-
-
-def search_depths(X: pd.DataFrame, y: ArrayLike, n_scenarios: int, seed: int) -> pd.Series:
-    """Return the accuracy by depth that `ScenarioRegressor` would find, so that chapters can share it."""
-    encoded = EntityEmbedding(random_state=seed).fit_transform(X, y)
-    return tune_depth(encoded, Scenarios(n_scenarios, seed).fit(X).labels_, seed)
-
-
-def fit_in_scenario(
-    name: str, scenario: int, encoded: NDArray, taxi: NDArray, labels: NDArray, seed: int
-) -> BaseEstimator:
-    """Return the model `name` fitted to one scenario's rows, or to all if it has under `FEWEST_ROWS`."""
-    rows = labels == scenario
-    return fit_model(name, encoded, taxi, seed, rows if rows.sum() >= FEWEST_ROWS else None)
-
-
-def predict_routed(models: Sequence[BaseEstimator], encoded: NDArray, routes: NDArray) -> NDArray:
-    """Return each row's prediction from the model at the position its route gives."""
-    predicted = np.empty(len(routes))
-    for scenario in np.unique(routes):
-        predicted[routes == scenario] = models[scenario].predict(encoded[routes == scenario])
-    return predicted
+        routes, predicted = self.rule_.predict(X), np.empty(len(X))
+        for scenario in np.unique(routes):
+            encoded = self.embedding_.transform(X[routes == scenario])
+            predicted[routes == scenario] = self.models_[scenario].predict(encoded)
+        return predicted

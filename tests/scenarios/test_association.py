@@ -5,8 +5,8 @@ import statsmodels.api as sm
 from scipy import stats
 
 import taxilib
-from taxilib.scenarios.association import chance_level, partial_correlations, resampled_association
-from taxilib.scenarios.selection import select_features
+from taxilib.features.flights import Flights
+from taxilib.scenarios import resampled_associations
 
 
 @pytest.fixture
@@ -62,45 +62,12 @@ def test_columns_of_one_kind_need_no_other(mixed, columns):
 
 @pytest.mark.parametrize("name", ["gappy", "flight"])
 def test_resamples_surround_the_matrix_value(mixed, name):
-    days = pd.Series(np.arange(len(mixed)) % 20)
-    values = resampled_association(mixed[name], mixed["x"] - 1e9, days)
+    hours = pd.Series(pd.to_datetime(np.arange(len(mixed)) % 20, unit="D"))
+    values = resampled_associations(Flights(mixed[[name]], mixed["x"] - 1e9, hours))[name]
     assert values[0] == pytest.approx(taxilib.associations(mixed).loc[name, "x"])
     assert np.percentile(values, 10) < values[0] < np.percentile(values, 90)
 
 
-def test_chance_level_is_what_noise_gives():
-    rng = np.random.default_rng(0)
-    noise = pd.DataFrame(
-        {"id": pd.Categorical(rng.integers(1500, size=35_000)), "y": rng.normal(size=35_000)}
-    )
-    assert chance_level(noise["id"]) == pytest.approx(taxilib.associations(noise).loc["id", "y"], abs=0.01)
-
-
-def test_partial_correlation_is_the_correlation_of_residuals():
-    rng = np.random.default_rng(1)
-    numbers = pd.DataFrame(rng.normal(size=(200, 3)) @ rng.normal(size=(3, 3)), columns=["a", "b", "c"])
-    taxi = numbers.sum(axis=1) + rng.normal(0, 9, 200)
-    controls = sm.add_constant(numbers[["b", "c"]])
-    r = stats.pearsonr(*(sm.OLS(v, controls).fit().resid for v in (numbers["a"], taxi))).statistic
-    t = r * np.sqrt((200 - 2 - 2) / (1 - r**2))
-    expected = pytest.approx([r, t, 2 * stats.t.sf(abs(t), 196)])
-    assert partial_correlations(numbers, taxi).loc["a"].tolist() == expected
-
-    tangled = partial_correlations(numbers.assign(total=numbers["b"] + numbers["c"], fixed=1), taxi)
-    assert tangled.loc["a"].tolist() == expected
-    assert tangled.drop("a").isna().all(axis=None)
-
-
-def test_selection_drops_the_weak_and_the_weaker_of_two_like_categories():
-    flight = np.arange(400) % 4
-    taxi = pd.Series(10.0 + flight)
-    features = pd.DataFrame(
-        {
-            "airline": pd.Categorical(flight // 2),
-            "flight": pd.Categorical(flight),
-            "weekday": pd.Categorical(np.arange(400) % 5),
-            "queue": -taxi,
-            "twin": -taxi,
-        }
-    )
-    assert select_features(features, taxi).tolist() == ["repeats flight", "kept", "weak", "kept", "kept"]
+def test_a_ready_table_is_taken_with_its_taxi_time(mixed):
+    table = mixed[["hour", "gappy"]].assign(taxi_minutes=mixed["x"] - 1e9 + 20)
+    pd.testing.assert_frame_equal(taxilib.associations(Flights.ready(table)), taxilib.associations(table))

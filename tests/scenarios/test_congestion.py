@@ -67,8 +67,8 @@ def test_hindsight_equals_the_printed_equations(seed):
     assert congestion_indices(table(flights), "hindsight").to_dict("index") == expected
 
 
-def guess(f, t, taxi_out, taxi_in):
-    """What a controller at time t would write down for flight f."""
+def guess(f, t, taxi_out, usual, taxi_in):
+    """What a controller at time t would write down for flight f, whose own typical time is `taxi_out`."""
     soon, nan = t + 1e-6, np.nan
     if f.end <= t:
         return f.out, f.start, f.end, f.end if f.out else f.start
@@ -78,23 +78,31 @@ def guess(f, t, taxi_out, taxi_in):
     if f.start <= t or not f.scheduled > t - 30:
         return f.out, nan, nan, nan
     start = max(f.scheduled - (0 if f.out else taxi_in), soon)
-    return f.out, start, start + (taxi_out if f.out else taxi_in), start + taxi_out if f.out else start
+    return f.out, start, start + (usual if f.out else taxi_in), start + usual if f.out else start
 
 
 @pytest.mark.parametrize("seed", range(5))
 def test_planned_equals_the_equations_on_the_times_expected_at_pushback(seed):
     flights, expected = random_flights(seed), {}
     rows = list(flights.itertuples())
-    typical = pd.Series(np.random.default_rng(seed).integers(8, 25, len(flights)))
+    typical = np.random.default_rng(seed).integers(8, 25, len(flights))
     for own in flown(flights):
-        t, taxi = own.start, typical[own.Index]
-        parked = [f.end - f.start for f in rows if not f.out and f.start < f.end <= t]
-        others = [guess(f, t, taxi, np.mean(parked or [15])) for f in rows if f.Index != own.Index]
-        expected[own.Index] = as_printed(others, t, t + taxi)
-    assert congestion_indices(table(flights), "planned", typical).to_dict("index") == expected
+        t = own.start
+        parked = np.mean([f.end - f.start for f in rows if not f.out and f.start < f.end <= t] or [15])
+        usual = round(np.mean([60 * typical[f.Index] for f in rows if f.out and t - 60 < f.start <= t])) / 60
+        others = [guess(f, t, typical[f.Index], usual, parked) for f in rows if f.Index != own.Index]
+        expected[own.Index] = as_printed(others, t, t + typical[own.Index])
+    assert congestion_indices(table(flights), "planned", pd.Series(typical)).to_dict("index") == expected
 
 
-@pytest.mark.parametrize("typical", [None, 12, 20.5])
+def test_a_flight_with_a_short_taxi_is_expected_to_overtake_one_with_a_long_taxi():
+    flights = pd.DataFrame({"out": True, "scheduled": np.nan, "start": [0, 1, 2], "end": [30, 31, 32]})
+    indices = congestion_indices(table(flights), "planned", pd.Series([25, 5, 10]))
+    assert indices["SIFI1"].tolist() == [0, 1, 2]
+    assert indices["AQLI1"].tolist() == [0, 0, 1]
+
+
+@pytest.mark.parametrize("typical", [None, 12, 20.5, pd.Series(np.arange(300) % 17 + 5)])
 @pytest.mark.parametrize("seed", range(6))
 def test_planned_ignores_delays_and_cancellations_after_pushback(seed, typical):
     flights, rng = random_flights(seed, 300), np.random.default_rng(seed)

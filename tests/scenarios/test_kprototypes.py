@@ -1,11 +1,12 @@
 import numpy as np
 import pandas as pd
 import pytest
+from kmodes import kprototypes
 from sklearn.cluster import KMeans
 from sklearn.metrics import adjusted_rand_score, silhouette_samples
 
 from taxilib import InputError, KPrototypes
-from taxilib.scenarios.clustering import Scenarios, compare_counts, fit_kmodes, kind_of, names_of
+from taxilib.scenarios.clustering import Scenarios, kind_of, names_of
 from taxilib.scenarios.kprototypes import silhouettes
 
 
@@ -29,7 +30,13 @@ def distances(a, b, gamma):
 def test_same_start_reaches_the_cost_of_kmodes(seed):
     frame = blobs(seed)
     ours = KPrototypes(4, gamma=0.8, init=[0, 1, 2, 3]).fit(frame)
-    cost, labels = fit_kmodes(frame, np.arange(4), 0.8)
+    x, codes = (
+        frame.to_numpy()[:, :2].astype(float),
+        frame.iloc[:, 2:].apply(lambda c: c.factorize()[0] + c.hasnans),
+    )
+    theirs = kprototypes.KPrototypes(4, init=[x[:4], codes.to_numpy()[:4]], n_init=1, gamma=0.8)
+    theirs.fit(np.hstack([x, codes]), categorical=[2, 3])
+    cost, labels = theirs.cost_, theirs.labels_
     assert ours.cost_ == pytest.approx(cost, rel=1e-3)
     assert (ours.labels_ == labels).mean() > 0.99
 
@@ -94,9 +101,8 @@ def test_silhouette_equals_scikit_learns_on_the_full_distance_matrix(seed):
 
 def test_four_planted_scenarios_are_counted_ordered_and_named():
     frame = blobs(0, spread=0.4)
-    counts = compare_counts(frame, pd.Series(np.arange(400) // 40), range(2, 8))
-    assert counts["Silhouette"].idxmax() == counts["Below the chord"].idxmax() == 4
-    scenarios = Scenarios().fit(frame)
+    assert max(range(2, 8), key=lambda k: KPrototypes(k).fit(frame).silhouettes(frame).mean()) == 4
+    scenarios = Scenarios(KPrototypes(4)).fit(frame)
     assert adjusted_rand_score(scenarios.labels_, np.arange(400) % 4) == 1
     kinds = [scenarios.kinds_[s] for s in scenarios.predict(frame[:4])]
     assert kinds == ["Off-peak", "Departure peak", "Arrival peak", "Double peak"]

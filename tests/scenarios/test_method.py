@@ -2,17 +2,27 @@ import numpy as np
 import pandas as pd
 import pytest
 from sklearn.base import clone
-from sklearn.model_selection import cross_val_score
+from sklearn.dummy import DummyRegressor
+from sklearn.linear_model import LinearRegression
+from sklearn.model_selection import ShuffleSplit, cross_val_score
 from sklearn.pipeline import make_pipeline
+from sklearn.tree import DecisionTreeClassifier
 
-from taxilib import InputError, ScenarioRegressor, congestion_indices
+from taxilib import InputError, KPrototypes, ScenarioRegressor, congestion_indices
+from taxilib.errors import Unsupported
+from taxilib.evaluation.regressors import REGRESSORS
 from taxilib.evaluation.splits import within_three_sigma
+from taxilib.features.flights import Flights
 from taxilib.features.scenario_features import GROUPS, scenario_features
 from taxilib.movements import between, taxied
-from taxilib.scenarios import comparison, dataset, key_features
-from taxilib.scenarios.complexity import ComplexityRule
-from taxilib.scenarios.dataset import Dataset, Flights, prepare
-from taxilib.scenarios.models import fit_model
+from taxilib.scenarios import Candidates, ScenarioMatcher, key_features, scenario_flights
+
+
+@pytest.fixture(scope="module", autouse=True)
+def briefly_trained_embeddings():
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("taxilib.scenarios.encoding.EntityEmbedding.FEWEST_STEPS", 20)
+        yield
 
 
 @pytest.fixture(scope="module")
@@ -35,15 +45,12 @@ def planted():
         }
     )
     taxi = pd.Series(np.where(busy, 30 - 2 * queue, 8 + 2 * queue) + 3 * hour + rng.normal(0, 0.2 + busy))
-    day = pd.Series(np.arange(n) % 30)
-    return Dataset(
-        *(Flights(key[rows], key[rows], taxi[rows], day[rows]) for rows in (slice(900), slice(900, n)))
-    )
+    return Flights(key, taxi).split()
 
 
 @pytest.fixture(scope="module")
 def method(planted):
-    return ScenarioRegressor(2, ["DT", "MLR"], tree_depth=3).fit(planted.train.key, planted.train.taxi)
+    return ScenarioRegressor(2, ["DT", "MLR"], tree_depth=3).fit(planted.train.factors, planted.train.minutes)
 
 
 def test_the_hub_records_all_33_features(days, hub_weather):
@@ -71,19 +78,40 @@ def test_a_missing_runway_comes_from_the_departure_before_and_hours_are_local(da
     assert row["Hour"] == (days.loc[gap, "block_time"].hour + 9) % 24
 
 
-@pytest.mark.parametrize("known", dataset.KNOWN)
+def test_the_apron_pairs_with_the_runway_where_there_are_no_stands(days):
+    flight = taxied(days, "departure").iloc[5]
+    for movements in (
+        days.drop(columns="stand"),
+        days.assign(stand=days["stand"].where(days["phase"] == "arrival")),
+    ):
+        pair = scenario_features(movements, None, "hindsight").loc[flight.name, "Runway and stand"]
+        assert pair == f"{flight['runway']} / {flight['apron']}"
+
+
+def test_the_taxi_time_is_refused_as_an_extra(days):
+    with pytest.raises(InputError, match="taxi time itself"):
+        scenario_features(days.assign(secs=60 * days["taxi_minutes"]), None, "planned", extra=["secs"])
+
+
+def test_data_that_cannot_support_the_method_says_why(days):
+    equal = days.assign(taxi_minutes=10.0, runway_time=days["block_time"] + pd.Timedelta(minutes=10))
+    for movements, why in ((days[days["phase"] == "arrival"], "has 0"), (days[:60], "125"), (equal, "equal")):
+        with pytest.raises(Unsupported, match=why):
+            scenario_flights(movements, "planned")
+
+
+def test_planned_aqli1_is_not_the_number_taxiing(days):
+    indices = scenario_flights(days, "planned", only_key=False).train.factors
+    assert (indices["AQLI1"] != indices["SIFI1"]).mean() > 0.1
+
+
+@pytest.mark.parametrize("known", ["hindsight", "planned"])
 def test_shuffling_test_targets_changes_nothing_that_is_learned(days, known):
     def learned(movements):
-        data = prepare(movements, None, known)
-        key, taxi = data.train.key, data.train.taxi
-        model = ScenarioRegressor(2, ["MLR", "DT"], tree_depth=3).fit(key, taxi)
-        parts = [
-            model.scenarios_.labels_,
-            model.embedding_.vectors_,
-            model.rule_.psi_cuts_,
-            model.validation_,
-        ]
-        return [*parts, model.predict(data.test.key), comparison.scenario_predictions(model, data)]
+        train, test, _ = scenario_flights(movements, known)
+        model = ScenarioRegressor(2, ["MLR"], tree_depth=3).fit(train.factors, train.minutes)
+        parts = model.scenarios_.labels_, model.embedding_.vectors_, model.rule_.psi_cuts_
+        return [*parts, model.predict(test.factors)]
 
     def shuffled(rows):
         changed = days.copy()
@@ -92,44 +120,68 @@ def test_shuffling_test_targets_changes_nothing_that_is_learned(days, known):
         )
         return changed
 
-    (train, test), before = prepare(days, None, known), learned(days)
-    assert all(map(np.array_equal, before, learned(shuffled(test.taxi.index))))
-    assert not np.array_equal(before[-1], learned(shuffled(train.taxi.index))[-1])
+    (train, test, _), before = scenario_flights(days, known), learned(days)
+    assert all(map(np.array_equal, before, learned(shuffled(test.minutes.index))))
+    assert not np.array_equal(before[-1], learned(shuffled(train.minutes.index))[-1])
 
 
 def test_scenarios_help_where_they_are_planted(method, planted):
     assert method.chosen_ == ["MLR", "MLR"]
-    overall = comparison.global_predictions(["MLR"], method.embedding_, planted, 0)
-    gain = comparison.gains(planted.test, method.predict(planted.test.key), {"one": overall}, ["MAE"])
-    assert gain.loc["MAE against one", "Low"] > 50
-    errors = comparison.errors_by_scenario(method, planted.test)["MAE (min)"]
-    assert errors.tolist() == pytest.approx(np.array([0.2, 1.2]) * (2 / np.pi) ** 0.5, rel=0.2)
-    margins = comparison.difficulty_margins(method, planted.test)["Margin (min)"]
-    assert np.isnan(margins["Departure peak is easiest"])
-    assert margins["Double peak is hardest"] == pytest.approx(errors.diff().iloc[1])
+    assert method.validation_["MLR"].tolist() == pytest.approx(
+        np.array([0.2, 1.2]) * (2 / np.pi) ** 0.5, rel=0.3
+    )
+    train, test, _ = planted
+    single = Candidates({"MLR": LinearRegression()}, encoding="one-hot").fit(train.factors, train.minutes)
+    ours, theirs = (test.score(model.predict(test.factors))["MAE"] for model in (method, single))
+    assert ours < theirs / 2
 
 
-def test_importance_finds_the_planted_causes(method, planted):
-    table, lead = comparison.importances(method, planted.test)
-    assert table.loc[["Airline", "SCFI1"]].abs().max(axis=None) < 0.1
-    assert lead["Low"].item() > 0.5
+def test_candidates_are_chosen_for_each_metric_on_rows_they_did_not_learn_from(planted):
+    key, skewed = (
+        planted.train.factors,
+        np.random.default_rng(0).choice([1.0, 2, 3, 20], len(planted.train), p=[0.3, 0.3, 0.2, 0.2]),
+    )
+    matcher = ScenarioMatcher(KPrototypes(2), DecisionTreeClassifier(max_depth=2)).fit(key, skewed)
+    models = {"mean": DummyRegressor(), "median": DummyRegressor(strategy="median")}
+    fitted = Candidates(models, matcher, "one-hot").fit(key, skewed)
+    learned, each = np.isin(np.arange(len(key)), fitted.learned_), fitted.predict_each(key)
+    quiet = matcher.scenarios_.labels_ == 0
+    assert each["mean"][quiet].to_numpy() == pytest.approx(skewed[learned & quiet].mean())
+    assert fitted.validation_["MAE"].iloc[0, 0] == pytest.approx(
+        (each["mean"] - skewed)[quiet & ~learned].abs().mean()
+    )
+    assert fitted.predict(key, "MAE") == pytest.approx(each["median"])
+    assert fitted.predict(key, "RMSE") == pytest.approx(each["mean"])
+
+
+def test_a_model_is_given_by_name_or_as_itself(planted, monkeypatch):
+    key, taxi = planted.train.factors, planted.train.minutes
+    monkeypatch.setitem(REGRESSORS, "Mine", lambda seed: DummyRegressor(strategy="constant", constant=7))
+    assert set(ScenarioRegressor(2, ["Mine"], 2).fit(key, taxi).predict(key)) == {7}
+    mine = {"Mine": DummyRegressor(strategy="constant", constant=9)}
+    assert set(clone(ScenarioRegressor(2, mine, 2)).fit(key, taxi).predict(key)) == {9}
 
 
 def test_test_flights_follow_the_rule_and_not_their_cluster(method, planted):
-    edited = clone(method).fit(planted.train.key, planted.train.taxi)
+    edited = clone(method).fit(planted.train.factors, planted.train.minutes)
     edited.rule_.psi_cuts_ = np.array([np.inf])
-    quiet_model = edited.models_[0].predict(edited.embedding_.transform(planted.test.key))
-    assert edited.predict(planted.test.key) == pytest.approx(quiet_model)
+    quiet_model = edited.models_[0].predict(edited.embedding_.transform(planted.test.factors))
+    assert edited.predict(planted.test.factors) == pytest.approx(quiet_model)
 
 
 def test_all_six_models_fit_in_a_scikit_learn_pipeline(planted):
-    key, taxi = planted.train.key[:320], planted.train.taxi[:320]
-    assert cross_val_score(make_pipeline(ScenarioRegressor(2)), key, taxi, cv=2).min() > 0.9
+    key, taxi = planted.train.factors[:320], planted.train.minutes[:320]
+    assert (
+        cross_val_score(
+            make_pipeline(ScenarioRegressor(2)), key, taxi, cv=ShuffleSplit(1, random_state=0)
+        ).min()
+        > 0.9
+    )
 
 
 def test_too_few_flights_are_refused(planted):
     with pytest.raises(InputError, match="at least 100"):
-        ScenarioRegressor().fit(planted.train.key[:20], planted.train.taxi[:20])
+        ScenarioRegressor().fit(planted.train.factors[:20], planted.train.minutes[:20])
 
 
 def test_dfw_counts_and_correlations(dfw):
@@ -141,26 +193,10 @@ def test_dfw_counts_and_correlations(dfw):
     assert r[list(expected)].to_dict() == pytest.approx(expected, abs=0.01)
 
 
-def test_the_threshold_between_scenarios_that_do_not_overlap_is_mid_gap():
-    key = pd.DataFrame({"AQLI1": [1.0, 2, 10, 11]})
-    rule = ComplexityRule(pd.Series({"AQLI1": 1.0})).fit(key, np.array([0, 0, 1, 1]))
-    assert rule.psi_cuts_ == pytest.approx([6], abs=0.011)
-
-
-def test_only_svr_learns_from_a_sample_which_the_scenarios_share(monkeypatch):
-    class Remembers:
-        def fit(self, rows, taxi):
-            assert (rows[:, 0] == taxi).all()
-            return set(taxi)
-
-    monkeypatch.setattr("taxilib.scenarios.models.regressor", lambda *args, **settings: Remembers())
-    monkeypatch.setattr("taxilib.scenarios.models.KERNEL_ROWS", 2000)
-    taxi = np.arange(8000.0)
-
-    def seen(name, among=None):
-        return fit_model(name, taxi[:, None], taxi, among=among)
-
-    assert len(seen("SVR")) == 2000 and len(seen("MLR")) == 8000
-    assert len(some := seen("SVR", taxi < 6000)) == 1500 and max(some) < 6000
-    assert len(seen("SVR", taxi >= 6000)) == 500
-    assert seen("SVR", taxi < 100) == seen("RF", taxi < 100) == set(range(100))
+def test_only_svr_learns_from_a_sample_which_the_scenarios_share(planted, monkeypatch):
+    monkeypatch.setattr("taxilib.scenarios.regressor.fit_model", lambda model, rows, taxi: len(taxi))
+    monkeypatch.setattr("taxilib.scenarios.regressor.KERNEL_ROWS", 720)
+    key, taxi = planted.train.factors, planted.train.minutes
+    svr, line = (ScenarioRegressor(2, [name], 2).fit(key, taxi).models_ for name in ("SVR", "MLR"))
+    assert sum(line) == 960
+    assert svr == [rows * 3 // 4 for rows in line]

@@ -1,57 +1,50 @@
-"""A setting that the prose states must be the one that the code uses."""
+"""A setting that the prose states, or a chapter writes out, must be the one that the library uses."""
 
-from inspect import signature
+import ast
 
 import pytest
 
 from taxilib import KPrototypes
-from taxilib.evaluation.regressors import LANDMARKS
-from taxilib.evaluation.splits import random_split
+from taxilib.evaluation.regressors import LANDMARKS, regressor
 from taxilib.features.congestion import DELTA, LOST_AFTER, PATIENCE
 from taxilib.paths import bundled
-from taxilib.scenarios.comparison import check_svr
+from taxilib.scenarios import Candidates, PrunedRules
+from taxilib.scenarios.candidates import FEWEST_ROWS
 from taxilib.scenarios.complexity import STEP
-from taxilib.scenarios.encoding import EntityEmbedding
-from taxilib.scenarios.matching import DEPTHS, SEARCH_ROWS, PrunedRules, tune_depth
-from taxilib.scenarios.models import CUT_OFF, KERNEL_ROWS
-from taxilib.scenarios.selection import REDUNDANT, WEAK
+from taxilib.scenarios.encoding import GRAIN, EntityEmbedding
+from taxilib.scenarios.matching import DEPTHS, FOLDS, SEARCH_ROWS, TREE_ROWS
+from taxilib.scenarios.regressor import MODELS, SETTINGS
+from taxilib.scenarios.selection import FEWEST_ALIKE
 
-
-def default(function, name):
-    return signature(function).parameters[name].default
-
-
-HELD_OUT = f"{100 * default(random_split, 'test_share'):g} %"
+MOST_ROWS = Candidates({}).most_rows
 STATED = {
-    "notebooks/scenario_data.py": [
-        f"within {DELTA / 60:g} minutes",
-        f"rvert < {DELTA / 60:g}$",
-        f"{PATIENCE / 60:g} minutes overdue",
-        f"A random {HELD_OUT}",
-    ],
-    "notebooks/feature_correlation.py": [f"reach {WEAK},", f"under {WEAK} with", f"over {REDUNDANT} with"],
+    "notebooks/scenario_data.py": [f"within {DELTA / 60:g} minutes", f"{PATIENCE / 60:g} minutes overdue"],
     "notebooks/matching_rules.py": [
         f"becomes {EntityEmbedding().dimensions} numbers",
-        f"{default(tune_depth, 'folds')}-fold",
+        f"{FOLDS}-fold",
         f"at most {SEARCH_ROWS:,} training",
         f"steps of {STEP},",
     ],
     "notebooks/model_comparison.py": [
-        f"at most {SEARCH_ROWS:,} training",
-        f"on {HELD_OUT} of the training",
-        f"at most {default(check_svr, 'rows'):,} flights",
+        f"at most {MOST_ROWS:,} of them",
+        f"approximated from {LANDMARKS} flights",
+        f"own.sum() < {FEWEST_ROWS}",
     ],
     "data/papers/paper1.yml": [
         f"within {DELTA / 60:g} minutes",
         f"{PATIENCE / 60:g} minutes overdue",
         f"counts for {LOST_AFTER / 3600:g} hours",
+        f"at least {FEWEST_ALIKE} training flights",
         f"best of {KPrototypes().n_init} starts",
         f"{EntityEmbedding().dimensions} for each feature",
+        f"steps of {GRAIN}",
         f"from {DEPTHS[0]} to {DEPTHS[-1]}, on at most {SEARCH_ROWS:,} training",
+        f"tree learns from at most {TREE_ROWS:,}",
         f"at most {PrunedRules().n_rules} rules",
-        f"under {CUT_OFF} of the largest",
+        f"under {SETTINGS['MLR']['tol']} of the largest",
         f"from {LANDMARKS} landmark",
-        f"at most {KERNEL_ROWS:,} flights",
+        f"at most {MOST_ROWS:,} flights",
+        f"under {FEWEST_ROWS} flights",
     ],
 }
 
@@ -61,3 +54,12 @@ def test_the_prose_states_the_settings_in_use(path):
     folder, _, name = path.partition("/")
     words = " ".join((bundled(folder) / name).read_text("utf-8").replace("\n#", " ").split())
     assert [phrase for phrase in STATED[path] if phrase not in words] == []
+
+
+def test_the_chapters_six_models_are_the_estimators_six():
+    source = ast.parse((bundled("notebooks") / "model_comparison.py").read_bytes())
+    wanted = ("boosting =", "models =", "from sklearn", "from xgboost")
+    source.body = [node for node in source.body if ast.unparse(node).startswith(wanted)]
+    exec(ast.unparse(source), scope := {"seed": 3, "regressor": regressor})
+    for name in MODELS:
+        assert repr(scope["models"][name]) == repr(regressor(name, 3, **SETTINGS.get(name, {})))
