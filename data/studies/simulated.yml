@@ -12,6 +12,7 @@ chapters:
   - {<<: *paper1, notebook: clustering}
   - {<<: *paper1, notebook: matching_rules}
   - {<<: *paper1, notebook: model_comparison}
+  - {<<: *paper1, notebook: many_airports, airports: [SOLO, DUAL], training_rows: 8000}
 
   - &paper2 {part: "Paper 2: feature elimination", notebook: five_models, airports: *all, sample_size: 4000, trees: 30}
   - {<<: *paper2, notebook: nsga_rf}

@@ -49,11 +49,20 @@ parameters: {seed: 0}
 chapters:
   - {part: The flights, notebook: data_report, airports: [DFW, DAL, JFK]}
 
-  - &paper1 {part: "Paper 1: scenario matching", notebook: scenario_data, airports: [DFW], start: 2008-03-01, end: 2008-04-30}
+  - &paper1
+    part: "Paper 1: scenario matching"
+    notebook: scenario_data
+    airports: [PEK, SIN, DFW]
+    start: {PEK: 2014-04-01, SIN: 2024-06-15, others: 2008-03-01}
+    end: {PEK: 2014-05-31, SIN: 2024-07-15, others: 2008-04-30}
   - {<<: *paper1, notebook: feature_correlation}
   - {<<: *paper1, notebook: clustering}
   - {<<: *paper1, notebook: matching_rules}
   - {<<: *paper1, notebook: model_comparison}
+  - <<: *paper1
+    notebook: many_airports
+    title: Scenarios at 20 airports
+    airports: [PEK, SIN, ATL, ORD, DFW, DEN, LAX, PHX, IAH, LAS, DTW, EWR, SFO, CLT, JFK, LGA, BOS, PHL, MSP, SEA]
 
   - {part: &second "Paper 2: feature elimination", notebook: tracks, airports: [ORY]}
   - &paper2 {part: *second, notebook: five_models, airports: [DFW, DAL, JFK]}

@@ -34,9 +34,9 @@ def define(
         raise InputError(
             f"There is no chapter {unknown[0]!r} for these files. Choose from: {', '.join(names)}."
         )
-    chapters = [
-        {"notebook": n, "airports": airports, "part": parts[n]} for n in names if not only or n in only
-    ]
+    # With one airport, the chapter that compares airports would only repeat those before it.
+    wanted = only or [name for name in names if len(airports) > 1 or name != "many_airports"]
+    chapters = [{"notebook": n, "airports": airports, "part": parts[n]} for n in names if n in wanted]
     content = {"format": FORMAT, "data": data, "parameters": {"seed": 0} | parameters, "chapters": chapters}
     study = Study.of(out.resolve() / "study.yml", content)
     if study.path.is_file():

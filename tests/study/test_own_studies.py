@@ -75,7 +75,7 @@ def test_asking_for_more_chapters_adds_them_and_keeps_the_users_lines(study, tmp
     study.path.write_text("# mine\n" + study.path.read_text())
     whole = own.store(own.define(tmp_path, DATA, ["ORY"], {"n_scenarios": 3}))
     pages = [job.page for job in whole.jobs]
-    assert sorted(pages) == sorted(job.page for job in Study.load("simulated").jobs)
+    assert sorted([*pages, "many_airports"]) == sorted(job.page for job in Study.load("simulated").jobs)
     assert study.path.read_text().startswith("# mine\n")
     with pytest.raises(InputError, match="a different study"):
         own.define(tmp_path, DATA, ["CDG"], {"n_scenarios": 3})
