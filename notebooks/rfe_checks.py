@@ -1,58 +1,69 @@
 # %% [markdown]
 # # Can the ranking be trusted?
 #
-# **Would the factors that [elimination](rfe_curves.ipynb) calls key still be key on other days, beside
-# columns of random numbers, and in another sample?**
+# **Would the factors that [elimination](rfe_curves.ipynb) keeps still be kept on other days, beside columns
+# of random numbers, and in another sample?**
 #
 # Elimination always returns a ranking, even of factors that do nothing. This chapter shows how far to
 # believe it.
 #
-# Paper 2 {cite:p}`elimination` concludes that eight factors are key everywhere, and that dropping the wind
-# speed or the traffic within 15 minutes costs accuracy. It rests on one random split of one sample at each
-# airport. We test both conclusions, and add checks that the paper could not make.
+# Paper 2 {cite:p}`elimination` concludes that eight factors are key at all its airports, and gives an example
+# at each of a factor whose removal costs accuracy. We test both under its own protocol, a random split of
+# single flights. The other checks are ours, and decide no verdict.
 
 # %% tags=["parameters"]
 study = "simulated"  # a built-in study's name, or the path of a study.yml
-airports = ["SOLO", "DUAL", "TRIO"]
+airports = ["SOLO", "DUAL", "TRIO"]  # the first is worked through
 start = None  # first local day, "YYYY-MM-DD"
 end = None  # last local day, inclusive
 seed = 0
-trees = 40  # the most trees in any forest
-sample_size = 20_000  # the most flights that a slow step is fitted on
+roles = {}  # in a ready table, the column that plays each of the paper's factors
+hindsight = []  # in a ready table, columns counted during the taxi, which are set aside
+trees = 100  # the most trees in a forest; 100 is scikit-learn's default
+train_size = 20_000  # the most training flights a model learns from; None for all
+sample_size = 20_000  # the same for the slow steps
+search_trees = 20  # the most trees while searching; the winner then gets `trees`
 population = 30  # candidates in a generation of the search
 generations = 20
+step_trees = 20  # the most trees at each step of an elimination, and in the checks
 small_draws = 20  # samples of 1,000 flights, for the stability of the ranking
 large_draws = 4  # samples of sample_size flights
 
-# %% tags=["hide-input"]
-import pandas as pd
+# %%
+from dataclasses import replace
 
+import numpy as np
+import pandas as pd
+import seaborn as sns
+from sklearn.ensemble import RandomForestRegressor
+from sklearn.inspection import permutation_importance
+
+from taxilib.claims.paper2 import eight_are_key, removal_costs
 from taxilib.elimination import (
-    SPLITS,
     Flights,
-    checks,
+    changes,
     eliminate,
-    fit_forest,
-    report,
+    encoding,
+    fit_model,
+    nsga2,
+    search_space,
     tune_forest,
 )
-from taxilib.plots import factors as plots
+from taxilib.evaluation.intervals import interval_table
+from taxilib.plots.style import BLUE, ORANGE, PALE, figure
 from taxilib.study import Chapter
-from taxilib.study.claims.paper2 import RULES, conclusion
-from taxilib.words import joined, listed
 
 chapter = Chapter(study)
 flights = {}
 for code in airports:
-    movements = chapter.movements(code, start, end)
-    flights[code] = Flights.of(movements, chapter.weather(code), chapter.extra)
-search = {
-    "trees": trees,
-    "population": population,
-    "generations": generations,
-    "sample_size": sample_size,
-}
-sampled = {"sample_size": sample_size, "seed": seed}
+    if table := chapter.ready(code):
+        found = Flights.ready(table.movements, roles=roles, leave_out=hindsight)
+    else:
+        movements = chapter.movements(code, start, end)
+        found = Flights.of(movements, chapter.weather(code), chapter.extra)
+    flights[code] = found.require(factors=4, days=5)
+splits = {code: found.split("flight", seed) for code, found in flights.items()}
+first = airports[0]
 
 # %% [markdown]
 # ## Two ways to split
@@ -61,324 +72,351 @@ sampled = {"sample_size": sample_size, "seed": seed}
 # training set, and those neighbours stood in the same queue. Temperature, humidity and wind together identify
 # the hour, so a forest can use them to look the queue up, whether or not the weather slowed anyone.
 #
-# Holding out whole days stops the weather from serving as such a clock. We run the whole method, search and
-# elimination, both ways, and call them the *flight split* and the *day split*.
+# Holding out whole days stops the weather from serving as such a clock. We run search and elimination both
+# ways, and call them the *flight split* and the *day split*. The second needs dates, and ten days or more. As
+# a check it gets a search with smaller forests.
+
 
 # %%
-splits, tuned, eliminations = {}, {}, {}
-for by in SPLITS:
-    splits[by] = {code: found.split(by, seed) for code, found in flights.items()}
-    training = {code: (split.train,) for code, split in splits[by].items()}
-    tunings = chapter.each(tune_forest, training, by=by, **search, seed=seed)
-    tuned[by] = {code: (*training[code], tunings[code].settings) for code in airports}
-    eliminations[by] = chapter.each(eliminate, tuned[by], by=by, **sampled)
+def forest(settings: dict, most: int = step_trees) -> RandomForestRegressor:
+    size = {"n_estimators": min(settings["n_estimators"], most)}
+    return RandomForestRegressor(**settings | size, random_state=seed)
 
-# %% tags=["hide-input"]
-test_days = min(split.test.days.nunique() for split in splits["day"].values())
-chapter.say(
-    f"The forests compared here have at most {trees} trees and fit at most {sample_size:,} flights. "
-    f"The day split tests on {test_days} days or more at each airport."
-)
 
-# %% [markdown]
-# ## Decoys
-#
-# A *decoy* is a column of random numbers, which can cause nothing. We add two: one drawn afresh for each
-# flight, and one for each clock hour, as weather is. A factor that ranks below a decoy has shown no more than
-# chance can.
-#
-# First, the paper's impurity importance. It is measured on the training flights, where any column with many
-# values can be used to fit noise. Look at how many factors lie to the left of the decoys, which are in the
-# grey rows.
+search = {"generations": generations, "sample_size": sample_size, "seed": seed}
+search |= {"space": search_space(min(search_trees, trees))}
+search |= {"algorithm": nsga2(population)}
+training = {code: (split.train,) for code, split in splits.items()}
+tunings = chapter.each(tune_forest, training, **search)
+grown = {"n_estimators": trees} if search_trees < trees else {}
+settings = {code: tuning.settings | grown for code, tuning in tunings.items()}
+runs = {(code, "flight"): (splits[code], settings[code]) for code in airports}
 
-# %%
-decoyed = {}
-for by in SPLITS:
-    decoyed[by] = chapter.each(
-        checks.importance_with_decoys, tuned[by], by=by, **sampled
+search |= {"space": search_space(max(step_trees // 2, 2)), "compare_random": False}
+for code, found in flights.items():
+    if found.hours is not None and found.days.nunique() >= 10:
+        split = found.split("day", seed)
+        tuning = chapter.cached(tune_forest, split.train, by="day", **search)
+        runs[code, "day"] = split, tuning.settings
+runs = dict(sorted(runs.items(), key=lambda run: airports.index(run[0][0])))
+
+eliminations = {}
+for (code, by), (split, given) in runs.items():
+    eliminations[code, by] = chapter.cached(
+        eliminate, split.train, forest(given), by=by, sample_size=sample_size, seed=seed
     )
 
 # %% tags=["hide-input"]
-importance = report.stacked(
-    {by: pd.concat(decoyed[by]) for by in SPLITS}, "Split by", "Airport", "Factor"
-)
-chapter.table("importance with decoys", importance, 4, show=False)
-plots.against_decoys(importance, "Impurity")
+from taxilib.words import listed
 
-# %% [markdown]
-# *Permutation importance* asks instead how much the error on validation flights grows when factor $j$ is
-# shuffled among them:
-#
-# $$P_j = \text{MAE}_{\,j \text{ shuffled}} - \text{MAE}$$
-#
-# It should put the per-flight decoy near zero. A factor that scores under the flight split and not under the
-# day split was probably serving as a clock.
-
-# %%
-plots.against_decoys(importance, "Permutation")
-
-# %% [markdown]
-# The table counts the real factors that score below at least one of the two decoys.
-
-# %% tags=["hide-input"]
-standing = {
-    (code, by): checks.decoy_standing(decoyed[by][code])
-    for code in airports
-    for by in SPLITS
-}
-standing = report.stacked(standing, "Airport", "Split by", "Decoy")
-chapter.table("decoys", standing, 1, show=False)
-beaten = standing.filter(like="Factors below").groupby(level=[0, 1], sort=False).max()
-beaten.columns = ["Below a decoy, by impurity", "Below a decoy, by permutation"]
-beaten.insert(
-    0, "Factors", [flights[code].factors.shape[1] for code, _ in beaten.index]
-)
-chapter.table("below the decoys", beaten)
-for code in airports:
-    clock = standing.xs((code, "per hour"), level=("Airport", "Decoy"))[
-        "Permutation (s)"
-    ]
-    rise = {by: f"{clock[by]:+z.1f} s".replace("-", "−") for by in SPLITS}
-    chapter.say(
-        f"At {code}, shuffling the hourly decoy changes the mean error by {rise['flight']} under the flight "
-        f"split and by {rise['day']} under the day split."
-    )
+chapter.say(f"The forests here fit at most {sample_size:,} flights.")
+for code, found in flights.items():
+    if (code, "day") in runs:
+        days = runs[code, "day"][0].test.days.nunique()
+        chapter.say(f"At {chapter.name(code)} the day split tests on {days} days.")
+    elif found.hours is None:
+        chapter.say(
+            f"{chapter.name(code)} has no clock, so no day split and no hourly decoy."
+        )
+    else:
+        chapter.say(f"{chapter.name(code)} has too few days for the day split.")
 
 # %% [markdown]
 # ## Are the paper's eight factors key?
 #
-# The paper's eight are those key for Acc300, the share of flights predicted within five minutes. A factor is
-# key if it is still there at the *critical point*, the fewest factors that score about as well as the best
-# set. The table gives that number with its 95 % interval, and sorts those of the eight that an airport
-# records.
+# The paper keeps 8 to 11 of its 21 factors, so its eight outlast about half. The table gives each one's place
+# in the order of elimination: 1 is the strongest of the last three, and a blank is a factor not recorded. An
+# airport that lacks many of the paper's weaker factors, such as the weather, has a shorter list, and its half
+# is harder to reach.
 
-# %% tags=["hide-input"]
+# %%
 eight = chapter.reported("paper2", "common")
-testable = {
-    code: [name for name in eight if name in flights[code].varying] for code in airports
-}
-key = {
-    (code, by): checks.key_among(eliminations[by][code], testable[code], "Acc300")
-    for code in airports
-    for by in SPLITS
-}
-key_factors = report.stacked(key, "Airport", "Split by", "Factor")
-chapter.table("eight factors", key_factors, show=False)
-
-summary = {
-    where: {
-        "Critical point": "{:.0f} ({:.0f} to {:.0f})".format(
-            *eliminations[where[1]][where[0]].critical["Acc300"]
-        ),
-        "Key": listed(found.index[found["Key"]]),
-        "Not key": listed(found.index[~found["Key"]]),
-    }
-    for where, found in key.items()
-}
-chapter.table(
-    "eight factors in short",
-    pd.DataFrame(summary).T.rename_axis(["Airport", "Split by"]),
+orders, places = {}, {}
+for (code, by), found in eliminations.items():
+    order = [name for name in found.ranking if name in flights[code].varying]
+    orders[code, by] = order
+    places[f"{code}, {by}"] = pd.Series(range(1, len(order) + 1), order).reindex(eight)
+    places[f"{code}, {by}"]["Out of"] = len(order)
+chapter.table("places of the eight", pd.DataFrame(places).rename_axis("Factor"), 0)
+chapter.verdicts(
+    "2e", {code: eight_are_key(orders[code, "flight"]) for code in airports}
 )
-chapter.say(RULES["2e"]({"rfe_checks/eight factors": key_factors}).ours)
 
 # %% [markdown]
 # ## What does one factor cost?
 #
-# Acc180 is the share of flights predicted within three minutes. The paper reports the percentage points of it
-# lost when its elimination removed these factors, at Manchester, Munich and Hong Kong:
+# {term}`Acc180 <Acc60, Acc180, Acc300>` is the share of flights predicted within three minutes. The paper
+# reports how much of it was lost when its elimination removed these factors, at Manchester, Munich and Hong
+# Kong:
 
-# %% tags=["hide-input"]
+# %%
 removed = chapter.reported("paper2", "removals").rename_axis("Airport")
 chapter.table("paper removals", removed)
 
 # %% [markdown]
-# We remove each at the same stage, when every weaker factor has already gone, and score the forests before
-# and after on the test flights. A loss is *clear* if its whole interval is above zero, and a negative loss
-# is a gain. An airport that does not record the factor has no row.
+# We remove each at the same stage, when every weaker factor that could cover for it has already gone, and
+# score the whole tuned forest before and after on the test flights. A loss is *clear* if its
+# {term}`95 % interval` lies above zero, and a negative loss is a gain.
 
 # %%
-names, found = list(removed["Factor"].unique()), {}
-for by in SPLITS:
-    work = {}
-    for code, (_, settings) in tuned[by].items():
-        work[code] = splits[by][code], settings, eliminations[by][code].ranking
-    found[by] = chapter.each(checks.removal_losses, work, factors=names, **sampled)
+losses = {}
+for (code, by), ((train, test, _), given) in runs.items():
+    ranking, train, rows = (
+        eliminations[code, by].ranking,
+        train.sample(sample_size, seed),
+        {},
+    )
+    for name in removed["Factor"].unique():
+        if name in orders[code, by]:
+            before = ranking[: max(ranking.index(name) + 1, 3)]
+            after = [other for other in before if other != name]
+            both = [
+                chapter.cached(fit_model, train.only(names), test, forest(given, trees))
+                for names in (before, after)
+            ]
+            rows[name] = test.difference(both[0].predicted, both[1].predicted, "Acc180")
+    losses[code, by] = interval_table(rows, "Acc180 lost (points)", "Factor")
+chapter.table("removals", pd.concat(losses, names=["Airport", "Split by"]))
+chapter.verdicts(
+    "2f", {code: removal_costs(losses[code, "flight"]) for code in airports}
+)
 
-# %% tags=["hide-input"]
-losses = {
-    (name, code, by): found[by][code][name]
-    for name in names
-    for code in airports
-    for by in SPLITS
-    if name in found[by][code]
+# %% [markdown]
+# As our own check, here are both rules again with whole days held out.
+
+# %%
+again = {
+    code: (
+        eight_are_key(orders[code, by]).verdict,
+        removal_costs(losses[code, by]).verdict,
+    )
+    for code, by in runs
+    if by == "day"
 }
-losses = report.intervals(losses, "Acc180 lost (points)")
-losses = losses.rename_axis(["Factor", "Airport", "Split by"])
-chapter.table("removals", losses)
-chapter.say(RULES["2f"]({"rfe_checks/removals": losses}).ours)
+again = pd.DataFrame(
+    again, ["Eight factors (2e)", "One factor's cost (2f)"], dtype=str
+).T
+if again.empty:
+    chapter.say("No airport here has a day split.")
+else:
+    chapter.table("under the day split", again.rename_axis("Airport"))
+
+# %% [markdown]
+# ## Decoys
+#
+# A {term}`decoy <Decoy>` is a column of random numbers, which can cause nothing. We add two: one drawn afresh
+# for each flight, and one for each clock hour, as weather is. A factor that ranks below a decoy has shown no
+# more than chance can.
+#
+# The paper's impurity importance is measured on the training flights, where any column with many values can
+# be used to fit noise. *Permutation importance* asks instead how much the error on validation flights grows
+# when factor $j$ is shuffled among them:
+#
+# $$P_j = \text{MAE}_{\,j \text{ shuffled}} - \text{MAE}$$
+
+
+# %%
+def with_decoys(flights: Flights, per_hour: int = 1) -> Flights:
+    draws = np.random.default_rng([seed, 2])  # not the stream that chose the test rows
+    decoys = {"Decoy, per flight": draws.random(len(flights))}
+    if flights.hours is not None:
+        hour, hours = pd.factorize(flights.hours, sort=True)
+        for n in range(per_hour):
+            decoys[f"Decoy, per hour {n or ''}".strip()] = draws.random(len(hours))[
+                hour
+            ]
+    return replace(flights, factors=flights.factors.assign(**decoys))
+
+
+importance = {}
+for (code, by), (split, given) in runs.items():
+    fit, held, _ = with_decoys(split.train).split(by, seed)
+    fit, held = fit.sample(sample_size, seed), held.sample(sample_size // 4, seed)
+    encoder = encoding().fit(fit.factors)
+    model = forest(given).fit(encoder.transform(fit.factors), fit.minutes)
+    shuffled = permutation_importance(
+        model,
+        encoder.transform(held.factors),
+        held.minutes,
+        scoring="neg_mean_absolute_error",
+        n_repeats=3,
+        random_state=seed,
+    )
+    found = {
+        "Impurity (%)": 100 * model.feature_importances_,
+        "Permutation (s)": 60 * shuffled.importances_mean,
+    }
+    importance[code, by] = pd.DataFrame(found, fit.factors.columns)
+importance = pd.concat(importance, names=["Airport", "Split by", "Factor"])
+
+# %% [markdown]
+# The figure shows the first airport, with the decoys in grey rows. Permutation should put the per-flight
+# decoy near zero. A factor that scores under the flight split and not under the day split was probably
+# serving as a clock. The table counts, at every airport, the real factors that score below a decoy.
+
+# %%
+shown = importance.loc[first].sort_values("Impurity (%)", ascending=False).reset_index()
+names = list(shown["Factor"].unique())
+alt = "Two measures of importance for each factor and the decoys, under each split."
+fig, axes = figure(alt, 1, 2, 1.2 + 0.2 * len(names), sharey=True)
+marks = {
+    "hue": "Split by",
+    "style": "Split by",
+    "palette": {"flight": BLUE, "day": ORANGE},
+}
+for ax, measure in zip(axes, importance.columns, strict=True):
+    sns.scatterplot(shown, x=measure, y="Factor", ax=ax, legend=ax is axes[1], **marks)
+    ax.set_xscale("symlog", linthresh=1)
+    ax.xaxis.set_major_formatter("{x:g}")
+    ax.set(ylabel="", title=first)
+    for at in (at for at, name in enumerate(names) if name.startswith("Decoy, ")):
+        ax.axhspan(at - 0.5, at + 0.5, color=PALE, zorder=0)
+fig
+
+# %%
+is_decoy = importance.index.get_level_values("Factor").str.startswith("Decoy, ")
+where = ["Airport", "Split by"]
+chance = importance[is_decoy].groupby(where).max()
+real = importance[~is_decoy]
+margin = real - chance.loc[real.index.droplevel("Factor")].to_numpy()
+below = (margin < 0).groupby(where, sort=False).sum()
+below.columns = ["By impurity", "By permutation"]
+below["Out of"] = real.groupby(where).size()
+chapter.table("factors below a decoy", below)
+chapter.table("importance with decoys", importance, show=False)
 
 # %% [markdown]
 # ## How stable is the ranking at 1,000 flights?
 #
 # The paper counts track points, not flights; we estimate about 1,000 flights an airport. We draw many samples
-# of that size, with a forest tuned for that size, and a few large ones. Each bar spans the places that a
-# factor took in the first ranking. Short bars around the black mark, its place on all the training flights,
-# mean a stable ranking.
+# of that size, with a forest tuned for it, and a few large ones. Each is ranked once, and compared with the
+# last chapter's first ranking: a rank correlation of 1 is the same order, and 0 an unrelated one. The last
+# column is how much the share predicted within a minute varies from draw to draw, in points.
+
 
 # %%
-large = tuned["flight"]
-few = {code: (train.sample(1000, seed),) for code, (train, _) in large.items()}
-few = chapter.each(tune_forest, few, **search, compare_random=False, seed=seed)
-small = {code: (train, few[code].settings) for code, (train, _) in large.items()}
+def redrawn(
+    train: Flights, model: RandomForestRegressor, size: int, draws: int
+) -> tuple:
+    """Return each factor's place, and the score, in samples of this size."""
+    places, shares = [], []
+    for draw in np.random.default_rng(seed).integers(2**31, size=draws).tolist():
+        fit, held, _ = train.sample(size, draw).split(seed=draw)
+        found = fit_model(fit, held, model.set_params(random_state=draw))
+        places.append(found.importance.rank(ascending=False, method="first"))
+        shares.append(held.score(found.predicted, ["Acc60"]).item())
+    return pd.DataFrame(places), pd.Series(shares)
 
-redraw = checks.redrawn_studies
-on_small = chapter.each(redraw, small, size=1000, draws=small_draws, seed=seed)
-on_large = chapter.each(redraw, large, size=sample_size, draws=large_draws, seed=seed)
 
-# %% tags=["hide-input"]
-studies = {"1,000 flights": on_small, f"Up to {sample_size:,}": on_large}
-work = {code: (s.train, s.test, large[code][1]) for code, s in splits["flight"].items()}
-forests = chapter.each(fit_forest, work, seed=seed)
-full = {code: forest.importance.index for code, forest in forests.items()}
-plots.rank_stability(
-    studies, pd.DataFrame({code: report.places(order) for code, order in full.items()})
-)
-
-# %% [markdown]
-# A rank correlation of 1 is the same order as on all the flights, and 0 is an unrelated one. The last column
-# is how much Acc60, the share predicted within a minute, varies from draw to draw, in points.
-
-# %% tags=["hide-input"]
-stable = {
-    (code, size): checks.agreement(studies[size][code], full[code])
-    for code in airports
-    for size in studies
-}
+stable = {}
+for code, (train, test, _) in splits.items():
+    whole = forest(settings[code], trees)
+    whole = chapter.cached(fit_model, train.sample(train_size, seed), test, model=whole)
+    reference = whole.importance.rank(ascending=False, method="first")
+    small = chapter.cached(tune_forest, train.sample(1000, seed), **search).settings
+    for label, given, size, draws in (
+        ("Small", small | {"n_estimators": step_trees}, 1000, small_draws),
+        ("Large", settings[code], sample_size, large_draws),
+    ):
+        places, shares = chapter.cached(redrawn, train, forest(given), size, draws)
+        same = (places[reference.index[:4]] <= 4).all(axis=1)
+        stable[code, label] = {
+            "Flights": min(size, len(train)),
+            "Same top four (% of draws)": 100 * same.mean(),
+            "Mean rank correlation": places.corrwith(reference, axis=1).mean(),
+            "Acc60, standard deviation": shares.std(),
+        }
 stable = pd.DataFrame(stable).T.rename_axis(["Airport", "Sample"])
-chapter.table("stability", stable, {"Draws": 0, "Same top four (% of draws)": 0})
-at_1000 = stable.xs("1,000 flights", level="Sample")
-spread = at_1000["Acc60, standard deviation"]
-gains = chapter.reported("paper2", "figure_2")["Acc60"]
-chapter.say(
-    "On 1,000 flights, the choice of sample alone moves Acc60 by a standard deviation of "
-    f"{joined(f'{points:.1f} points at {code}' for code, points in spread.items())}. For scale, the "
-    f"paper's gains from tuning are {gains.min()} to {gains.max()} points, though a gain on the same test "
-    "flights varies less than the share itself."
-)
+chapter.table("stability", stable, {"Flights": 0, "Same top four (% of draws)": 0})
 
 # %% [markdown]
 # ## Does elimination find the true causes?
 #
 # At a real airport nobody knows the true causes. In the simulator they are written down: some factors act on
 # taxi time, and some are known to have no effect. The rest only accompany a cause, and are not judged. A
-# sound method keeps the causes and discards the factors with no effect. Here "key" means key for any of the
-# five metrics.
-#
-# This check needs simulated flights, so it has a result only in the *simulated edition* of taxilib's own
-# book, which the command `taxilib build` makes without any download.
+# sound method keeps the causes and discards the factors with no effect. Here a factor is kept if it is key
+# for any of the five metrics. The table adds up the airports, and compares that with scoring above the
+# decoys.
 
-# %% tags=["hide-input"]
-recovery = ""
+# %%
 if chapter.simulated:
     from taxilib.simulation import NO_EFFECT, TRUE_CAUSES
 
     truth = dict.fromkeys(TRUE_CAUSES, "true cause") | dict.fromkeys(
         NO_EFFECT, "no effect"
     )
-    why = pd.DataFrame({"Kind": truth, "Why": TRUE_CAUSES | NO_EFFECT})
-    chapter.table("truth", why.rename_axis("Factor"))
-    recovered = {
-        (code, by): checks.recovery(
-            eliminations[by][code],
-            decoyed[by][code],
-            why["Kind"][why.index.isin(flights[code].varying)],
-        )
-        for code in airports
-        for by in SPLITS
-    }
-    recovered = report.stacked(recovered, "Airport", "Split by", "Kind")
-    chapter.table("recovery", recovered, show=False)
-    named = (
-        recovered["Which are key"]
-        .unstack("Kind")
-        .loc[recovered.index.droplevel("Kind").unique()]
+    key = {run: e.key_factors(*e.critical) for run, e in eliminations.items()}
+    kept = (margin > 0).set_axis(
+        ["Above decoys, impurity", "Above decoys, permutation"], axis=1
     )
-    headings = {"true cause": "True causes kept", "no effect": "Kept, with no effect"}
-    chapter.table("kept", named[list(headings)].rename(columns=headings))
-    totals = (
-        recovered.drop(columns="Which are key")
-        .groupby(["Split by", "Kind"], sort=False)
-        .sum()
-    )
-    chapter.say(
-        "The next table adds up the airports, and compares being key with scoring above both decoys."
-    )
+    kept.insert(0, "Key", [name in key[code, by] for code, by, name in kept.index])
+    kept.insert(0, "Factors", 1)
+    kept = kept[[name in flights[code].varying for code, _, name in kept.index]]
+    kept["Kind"] = kept.index.get_level_values("Factor").map(truth)
+    totals = kept.groupby(["Split by", "Kind"], sort=False).sum()
+
+# %% tags=["hide-input"]
+recovery = ""
+if chapter.simulated:
     chapter.table("recovery in all", totals)
-    recovery = " ".join(
-        f"Under the {by} split, elimination keeps {totals['Key'][by, 'true cause']} of "
-        f"{totals['Factors'][by, 'true cause']} true causes, and {totals['Key'][by, 'no effect']} of "
-        f"{totals['Factors'][by, 'no effect']} factors that have no effect."
-        for by in SPLITS
+    why = pd.DataFrame({"Kind": truth, "Why": TRUE_CAUSES | NO_EFFECT})
+    chapter.table("truth", why.rename_axis("Factor"), show=False)
+    key, of = totals["Key"]["flight"], totals["Factors"]["flight"]
+    recovery = (
+        f"Counting each simulated airport apart, elimination keeps {key['true cause']} of {of['true cause']} "
+        f"true causes, and {key['no effect']} of {of['no effect']} factors that have no effect."
     )
-    recovery += " Each factor counts once at each airport."
-    chapter.say(recovery)
-else:
-    chapter.say(
-        "These flights are not from the simulator, so their true causes are unknown."
-    )
+chapter.say(
+    recovery or "These flights are not simulated, so their true causes are unknown."
+)
 
 # %% [markdown]
 # ## How far to trust it
 #
-# - Intervals come from resampling days. With only a handful of held-out days they are too narrow.
+# - With only a handful of held-out days, the day split's intervals are too narrow.
+# - The paper's losses are under one point, so a small test set may be unable to show one that is there.
 # - One draw of each decoy gives a rough level of chance, not a significance test.
 # - Permutation understates factors that can stand in for each other, as the traffic counts can.
-# - Large samples from one airport overlap, the more so the smaller the airport, and they are fewer than the
-#   small ones. Both make their bars shorter.
-# - The simulator's traffic acts through its queues, so any of the traffic counts may stand in for the one
-#   listed.
+# - Large samples from one airport overlap, the more so the smaller the airport, which makes them agree.
 # - A true cause can be too rare or too weak to help a prediction, so dropping one is not always a fault.
 #
 # ## In short
 
 # %% tags=["hide-input"]
-below = beaten.xs("flight", level="Split by")
-chance = joined(
-    f"{n} of {factors} at {code}" for code, (factors, n, _) in below.iterrows()
-)
-same = at_1000["Same top four (% of draws)"]
-chapter.say(
-    f"By the paper's measure and split, a column of random numbers outranks this many factors: {chance}. "
-    "A sample of 1,000 flights finds the same top four as all the flights in "
-    f"{joined(f'{share:.0f} % of draws at {code}' for code, share in same.items())}."
-)
+for code in airports:
+    weak, _, recorded = below.loc[code, "flight"]
+    same = stable.loc[(code, "Small"), "Same top four (% of draws)"]
+    order = orders[code, "flight"]
+    lasting = [name for name in order[: (len(order) + 1) // 2] if name in eight]
+    chapter.say(
+        f"At {chapter.name(code)} a column of random numbers outranks {weak} of the {recorded} factors, "
+        "by the paper's measure. A sample of 1,000 flights finds the same top four "
+        f"{same:.0f} % of the time. Of the paper's eight key factors the data records "
+        f"{len(set(order) & set(eight))}, and these "
+        f"outlast half of all its factors: {listed(lasting)}."
+    )
 chapter.say(recovery)
-chapter.say(conclusion("2e", {"rfe_checks/eight factors": key_factors}))
-chapter.say(conclusion("2f", {"rfe_checks/removals": losses}))
 
 # %% [markdown]
 # ## Try it
 #
-# Give the first airport's forest seven hourly decoys, as many as there are weather factors, in place of the
-# weather, on the first two weeks. Under which split do they seem to help?
+# Take the first airport's first two weeks, and give the forest seven hourly decoys, as many as the paper has
+# weather factors. Under which split do they seem to help?
 
 # %% tags=["solution"]
-from taxilib.features.factors import FACTORS
-
-weather = [name for name, (group, _) in FACTORS.items() if group == "Weather"]
-first = flights[airports[0]]
-plain = first.only([name for name in first.factors if name not in weather])
-fortnight = plain.days < plain.days.min() + pd.Timedelta(days=14)
-plain = plain.rows(fortnight).sample(10_000, seed)
-padded = checks.with_decoys(plain, per_flight=0, per_hour=len(weather), seed=seed)
-effect = {}
-for by in SPLITS:
-    _, settings = tuned[by][airports[0]]
-    train, test, _ = plain.split(by, seed)
-    before = fit_forest(train, test, settings, seed).predicted
-    train, test, _ = padded.split(by, seed)
-    after = fit_forest(train, test, settings, seed).predicted
-    effect[by] = report.changes(test, before, after).loc["MAE (s)"]
-chapter.table(
-    "exercise decoys", pd.DataFrame(effect).T.rename_axis("MAE (s), split by"), 1
-)
+plain, effects = flights[first], []
+if (first, "day") in runs:
+    fortnight = plain.days.isin(sorted(plain.days.unique())[:14])
+    plain = plain.rows(fortnight).sample(10_000, seed)
+    for by in ("flight", "day"):
+        predicted = []
+        for hourly in (0, 7):
+            train, test, _ = with_decoys(plain, hourly).split(by, seed)
+            predicted.append(
+                fit_model(train, test, forest(runs[first, by][1])).predicted
+            )
+        change = changes(test, *predicted).loc["MAE (s)", "Change"]
+        effects.append(f"by {change:+.1f} s under the {by} split")
+    chapter.say(f"The hourly decoys change the mean error {' and '.join(effects)}.")
+else:
+    chapter.say("This needs a day split, which the first airport does not have.")

@@ -7,56 +7,95 @@
 # measures what is lost by leaving out the rest.
 #
 # Paper 2 {cite:p}`elimination` ranks [its factors](five_models.ipynb) with [the tuned forest](nsga_rf.ipynb),
-# then removes them one at a time, weakest first. This is *recursive feature elimination* (RFE). It watches
-# five metrics: the *shares* of flights predicted within 60, 180 and 300 seconds (Acc60, Acc180, Acc300), and
-# two average errors (MAE, RMSE). It finds that OperationType, meaning arrival or departure, and the two
-# distances lead; that about half the factors can go at a cost of under one percentage point; and that eight
-# factors are needed at all of Manchester (MAN), Munich (MUC) and Hong Kong (HKG).
+# then removes them one at a time, weakest first. This is *recursive feature elimination* ({term}`RFE`). It
+# watches five metrics: the {term}`shares <Acc60, Acc180, Acc300>` of flights predicted within 60, 180 and 300
+# seconds, and two average errors, {term}`MAE` and {term}`RMSE`. It finds that OperationType, meaning arrival
+# or departure, and the two distances lead; that about half the factors can go at a cost of under one
+# percentage point; and that eight are needed at all of Manchester (MAN), Munich (MUC) and Hong Kong (HKG).
 
 # %% tags=["parameters"]
 study = "simulated"  # a built-in study's name, or the path of a study.yml
-airports = ["SOLO", "DUAL", "TRIO"]
+airports = ["SOLO", "DUAL", "TRIO"]  # the first is worked through
 start = None  # first local day, "YYYY-MM-DD"
 end = None  # last local day, inclusive
 seed = 0
-trees = 40  # the most trees in any forest
-sample_size = 20_000  # the most flights that a slow step is fitted on
+roles = {}  # in a ready table, the column that plays each of the paper's factors
+hindsight = []  # in a ready table, columns counted during the taxi, which are set aside
+trees = 100  # the most trees in a forest; 100 is scikit-learn's default
+train_size = 20_000  # the most training flights a model learns from; None for all
+sample_size = 20_000  # the same for the slow steps
+search_trees = 20  # the most trees while searching; the winner then gets `trees`
 population = 30  # candidates in a generation of the search
 generations = 20
+step_trees = 20  # the most trees at each step of an elimination
 
-# %% tags=["hide-input"]
+# %%
 import pandas as pd
+import seaborn as sns
+import sklearn
 
+from taxilib.claims.paper2 import few_factors_suffice, leaders_lead
 from taxilib.elimination import (
-    CURVES,
     Flights,
-    common_factors,
+    changes,
     eliminate,
-    fit_forest,
-    report,
+    encoding,
+    fit_model,
+    importances,
+    nsga2,
+    scores,
+    search_space,
     tune_forest,
 )
+from taxilib.evaluation.intervals import interval_table
 from taxilib.plots import factors as plots
-from taxilib.plots.forests import share_changes
+from taxilib.plots.style import colour
 from taxilib.study import Chapter
-from taxilib.study.claims.paper2 import RULES, conclusion
-from taxilib.words import listed
 
 chapter = Chapter(study)
-splits = {}
+flights = {}
 for code in airports:
-    movements = chapter.movements(code, start, end)
-    flights = Flights.of(movements, chapter.weather(code), chapter.extra)
-    splits[code] = flights.split("flight", seed)
-search = {
-    "trees": trees,
-    "population": population,
-    "generations": generations,
-    "sample_size": sample_size,
-}
+    if table := chapter.ready(code):
+        found = Flights.ready(table.movements, roles=roles, leave_out=hindsight)
+    else:
+        movements = chapter.movements(code, start, end)
+        found = Flights.of(movements, chapter.weather(code), chapter.extra)
+    flights[code] = found.require(factors=4, days=5)
+splits = {code: found.split("flight", seed) for code, found in flights.items()}
+first = airports[0]
+
+# %% [markdown]
+# ## The model
+#
+# The last chapter's search gives each airport's settings.
+
+# %%
+search = {"generations": generations, "sample_size": sample_size, "seed": seed}
+search |= {"space": search_space(min(search_trees, trees))}
+search |= {"algorithm": nsga2(population)}
 training = {code: (split.train,) for code, split in splits.items()}
-tunings = chapter.each(tune_forest, training, by="flight", **search, seed=seed)
-settings = {code: tuning.settings for code, tuning in tunings.items()}
+tunings = chapter.each(tune_forest, training, **search)
+grown = {"n_estimators": trees} if search_trees < trees else {}
+settings = {code: tuning.settings | grown for code, tuning in tunings.items()}
+
+# %% [markdown]
+# Everything below uses the model that this function returns. Any scikit-learn regressor can take the forest's
+# place on its one line, such as `sklearn.ensemble.HistGradientBoostingRegressor()` or
+# `sklearn.linear_model.Ridge()`.
+
+
+# %%
+def make_model(settings: dict) -> sklearn.base.BaseEstimator:
+    return sklearn.ensemble.RandomForestRegressor(**settings, random_state=seed)
+
+
+# %% tags=["hide-input"]
+from taxilib.words import joined, listed, stated
+
+kind = type(make_model(settings[first])).__name__
+swapped = kind != "RandomForestRegressor"
+model_used = f"The model is {kind}" + swapped * ", not the paper's forest" + "."
+chapter.say(model_used)
 
 # %% [markdown]
 # ## The first ranking
@@ -67,162 +106,237 @@ settings = {code: tuning.settings for code, tuning in tunings.items()}
 #
 # $$I_j = \underset{\text{trees}}{\text{mean}} \; \frac{\sum_{s \text{ on } j} \Delta_s}{\sum_s \Delta_s}$$
 #
-# As in the paper's Figure 3, values under 0.01 are hidden. A gap can also be a factor that
-# [the airport does not record](five_models.ipynb).
+# A model that has no such measure is ranked by how much its error grows when a factor is shuffled. As in the
+# paper's Figure 3, values under 0.01 are hidden.
+
 
 # %%
-work = {code: (s.train, s.test, settings[code]) for code, s in splits.items()}
-full = chapter.each(fit_forest, work, seed=seed)
-importance = pd.DataFrame({code: full[code].importance for code in airports})
-plots.ranking(importance)
+def fitted(code: str, train: Flights, test: Flights) -> tuple:
+    sample, model = train.sample(train_size, seed), make_model(settings[code])
+    return chapter.cached(fit_model, sample, test, model=model)
 
-# %% tags=["hide-input"]
-chapter.table("importance", importance.rename_axis("Factor"), 3, show=False)
-leaders = chapter.reported("paper2", "leaders")
-first = {
-    code: report.places(full[code].importance.index)[splits[code].train.varying]
+
+full = {code: fitted(code, train, test) for code, (train, test, _) in splits.items()}
+rankings = {
+    code: [
+        name for name in full[code].importance.index if name in flights[code].varying
+    ]
     for code in airports
 }
-first = {
-    code: place[place.index.isin(leaders)].to_frame("Place")
-    for code, place in first.items()
-}
-first = report.stacked(first, "Airport", "Factor")
-chapter.table("leaders", first, show=False)
 
-top = {("Here", code): listed(full[code].importance.index[:4]) for code in airports}
-top |= {
-    ("Paper", code): listed(names)
-    for code, names in chapter.reported("paper2", "figure_4").items()
-}
-chapter.table(
-    "top four",
-    pd.Series(top, name="The four strongest").rename_axis(["Source", "Airport"]),
-)
-chapter.say(f"In the top four at all the paper's airports: {listed(leaders)}.")
-chapter.say(RULES["2d"]({"rfe_curves/leaders": first}).ours)
-
-# %% [markdown]
-# Does taxi time visibly move with the top four? Each row of a panel is a group of training flights: one of a
-# text factor's five commonest values, or a range of a numeric factor, labelled by its upper end. The box
-# spans the middle half of the group's taxi times, the black mark is the median, and the line runs from the
-# 5th to the 95th percentile. Boxes that shift from row to row mean that the factor matters for the typical
-# flight; a single long line means that it marks out rare, very long taxis.
+fig, axes = plots.panels("Each factor's importance, strongest on top.", airports, 3.2)
+for at, (code, ax) in enumerate(axes.items()):
+    shown = full[code].importance.loc[lambda share: share >= 0.01]
+    sns.barplot(
+        x=shown.values, y=shown.index, color=colour(code, at), orient="h", ax=ax
+    )
+    ax.set(xlabel="Share of importance", ylabel="")
+    ax.tick_params(labelsize=8)
+fig
 
 # %% tags=["hide-input"]
-plots.top_four({code: split.train for code, split in splits.items()}, importance)
+importance = pd.DataFrame({code: full[code].importance for code in airports})
+chapter.table("importance", importance.rename_axis("Factor"), 3, show=False)
+top = {(code, "Here"): rankings[code][:4] for code in airports}
+top |= {
+    (code, "Paper"): v for code, v in chapter.reported("paper2", "figure_4").items()
+}
+top = (
+    pd.Series(top, name="The four strongest")
+    .map(listed)
+    .rename_axis(["Airport", "Source"])
+)
+chapter.table("top four", top.loc[list(top.index.unique("Airport"))])
+
+# %%
+chapter.verdicts("2d", {code: leaders_lead(rankings[code]) for code in airports})
+
+# %% [markdown]
+# The paper measured the route that each aircraft took. Where a route comes from a map it is the shortest one,
+# which says less, and so the test there is a harder one.
+#
+# Does taxi time visibly move with the top four? Each row is a group of the first airport's training flights:
+# one of a factor's five commonest values, or a fifth of its range by number of flights. The box spans the
+# middle half of the taxi times, and the whiskers run from the 5th to the 95th percentile.
+
+# %%
+train = splits[first].train.sample(train_size, seed)
+alt = "Box plots of taxi time across the values of the four strongest factors."
+fig, axes = plots.panels(alt, rankings[first][:4], 2.1, sharex=True)
+for name, ax in axes.items():
+    values = train.factors[name]
+    if values.dtype == float and values.nunique() > 5:
+        groups = pd.qcut(values, 5, duplicates="drop")
+        groups = groups.cat.rename_categories(lambda part: f"≤ {part.right:,.5g}")
+    else:
+        groups = values.astype(str)
+        groups = groups.where(groups.isin(groups.value_counts().index[:5]))
+    box = {"whis": (5, 95), "showfliers": False, "color": colour(first), "fill": False}
+    sns.boxplot(x=60 * train.minutes, y=groups, orient="h", ax=ax, **box)
+    ax.set(xlabel=f"Taxi time at {first} (s)", ylabel="")
+fig
+
+# %% [markdown]
+# ## What hindsight is worth
+#
+# A table may count the aircraft that *finish* taxiing during a flight's own taxi. The longer the taxi, the
+# more of them there are, so such a count partly measures the answer. None of the paper's factors does that.
+# Columns named in the parameter `hindsight` are therefore kept out of every verdict, and put back only here.
+
+# %%
+worth = {}
+for code in airports:
+    if hindsight and (table := chapter.ready(code)):
+        train, test, _ = Flights.ready(table.movements, roles=roles).split(
+            "flight", seed
+        )
+        both = {"Set aside": full[code], "Put back": fitted(code, train, test)}
+        found = scores(test, {name: fit.predicted for name, fit in both.items()})
+        worth[code] = found[["MAE (s)", "Acc60 (%)"]].assign(
+            Importance=[0, both["Put back"].importance[hindsight].sum()],
+            Strongest=[", ".join(fit.importance.index[:4]) for fit in both.values()],
+        )
+
+# %% tags=["hide-input"]
+if worth:
+    table = pd.concat(worth, names=["Airport", "Hindsight"])
+    chapter.table("hindsight", table, {"MAE (s)": 1, "Acc60 (%)": 1})
+for code, table in worth.items():
+    without, given = table["MAE (s)"]
+    chapter.say(
+        f"At {chapter.name(code)}, putting back {joined(hindsight)} takes the mean error from "
+        f"{without:.1f} s to {given:.1f} s. They take {table['Importance'].iloc[1]:.2f} of the importance."
+    )
+chapter.say("" if worth else "This study sets no such columns aside.")
 
 # %% [markdown]
 # ## Dropping factors one at a time
 #
-# Fit the forest, drop the factor of least importance, and fit again, until three are left. Ranking afresh
-# each time matters: when one of two similar factors goes, the other inherits its importance. Every step is
-# scored on validation flights cut from the training set.
+# Fit the model, drop the factor of least importance, and fit again, until three are left. Ranking afresh each
+# time matters: when one of two similar factors goes, the other inherits its importance. Every step is scored
+# on validation flights cut from the training set. There are many steps, so their forests have fewer trees.
 #
-# The paper marks by eye the *critical point*, after which a metric gets worse. We use a rule: the fewest
-# factors whose score is within one *standard error*, the usual size of its chance variation, of the curve's
-# best. The factors left there are *key* for that metric.
-#
-# Read each curve from left to right, as the factors go. Higher is better for the three shares, and lower for
-# the two errors. The band is one standard error, from resampling days, and the red diamond is the critical
-# point.
+# Here is the loop on 1,000 flights of the first airport, about the paper's size. `eliminate` adds intervals,
+# and should drop the same factors at the same errors.
 
 # %%
-tuned = {code: (split.train, settings[code]) for code, split in splits.items()}
+quick = {
+    code: make_model(given | {"n_estimators": min(given["n_estimators"], step_trees)})
+    for code, given in settings.items()
+}
+few = splits[first].train.sample(1000, seed)
+fit, validation, _ = few.split("flight", seed)
+encoder = encoding().fit(fit.factors)
+X, X_held = (
+    pd.DataFrame(encoder.transform(side.factors), columns=fit.factors.columns)
+    for side in (fit, validation)
+)
+
+factors, steps = list(X), {}
+while len(factors) >= 3:
+    model = sklearn.clone(quick[first]).fit(X[factors], fit.minutes)
+    error = 60 * validation.score(model.predict(X_held[factors]))["MAE"]
+    strength = pd.Series(importances(model, X[factors], fit.minutes), factors)
+    weakest = strength[::-1].idxmin()  # of equals, the last
+    steps[len(factors)] = {"Weakest": weakest, "MAE (s)": error}
+    factors.remove(weakest)
+
+steps = pd.DataFrame.from_dict(steps, orient="index").rename_axis("Factors")
+library = eliminate(few, quick[first], seed=seed)
+steps["By eliminate (s)"] = 60 * library.curves.loc["MAE", "score"]
+chapter.table("worked example", steps, 1)
+
+# %% [markdown]
+# Now every airport, on many more flights. The paper marks by eye the *critical point*, after which a metric
+# gets worse. We use a rule: the fewest factors whose score is within one *standard error*, the usual size of
+# its chance variation, of the curve's best. The factors left there are *key* for that metric.
+#
+# Read each curve from left to right, as the factors go. Higher is better for the three shares, and lower for
+# the two errors. The band is one standard error, and the red diamond is the critical point.
+
+# %%
+work = {code: (splits[code].train, quick[code]) for code in airports}
 eliminations = chapter.each(
-    eliminate, tuned, by="flight", sample_size=sample_size, seed=seed
+    eliminate, work, by="flight", sample_size=sample_size, seed=seed
 )
 plots.elimination_curves(eliminations)
 
 # %% tags=["hide-input"]
-curves = {code: report.curve_table(found) for code, found in eliminations.items()}
-chapter.table("curves", report.stacked(curves, "Airport", "Factors"), show=False)
-for code, curve in curves.items():
-    errors = curve["MAE (s)"]
-    chapter.say(
-        f"At {code} the mean error on validation flights goes from {errors.iloc[-1]:.0f} s with all "
-        f"{errors.index[-1]} factors to {errors.iloc[0]:.0f} s with the last {errors.index[0]}."
-    )
-chapter.say(f"Each step fits at most {sample_size:,} flights.")
+curves = {code: e.curves["score"].unstack("metric") for code, e in eliminations.items()}
+shown = pd.concat(curves, names=["Airport", "Factors"]).rename_axis(columns=None)
+shown = (
+    shown.filter(like="Acc")
+    .add_suffix(" (%)")
+    .join((60 * shown[["MAE", "RMSE"]]).add_suffix(" (s)"))
+)
+chapter.table("curves", shown, show=False)
+chapter.say(
+    f"Each step fits at most {sample_size:,} flights, with forests of at most {step_trees} trees."
+)
 
 # %% [markdown]
 # ## The key factors
 #
-# The table gives the number of key factors, with its 95 % interval from resampling the validation days. A
-# wide interval means a flat curve, on which the exact number says little.
+# The table gives the number of key factors, with its {term}`95 % interval`. A wide interval means a flat
+# curve, on which the exact number says little. Following the paper's Table 3, a factor is *common* if it is
+# key at every airport, which it cannot be unless every airport records it.
+
+# %%
+keys, common = {}, {}
+for code, found in eliminations.items():
+    keys[code] = interval_table(found.critical, "Factors", "Metric")
+    for metric in found.critical:
+        key = found.key_factors(metric)
+        keys[code].loc[metric, "Key factors"] = ", ".join(key)
+        common[metric] = [name for name in common.get(metric, key) if name in key]
+chapter.table("key factors", pd.concat(keys, names=["Airport"]), 0)
 
 # %% tags=["hide-input"]
-keys = {code: report.key_table(found) for code, found in eliminations.items()}
-keys = report.stacked(keys, "Airport", "Metric")
-chapter.table("key factors", keys, 0, show=False)
-sizes = keys.apply(report.in_words, axis=1, column="Factors", style=".0f")
-chapter.table("critical points", sizes.unstack("Metric").loc[airports, list(CURVES)])
-
-# %% [markdown]
-# Following the paper's Table 3, a factor is *common* if it is key at every airport, and otherwise *specific*
-# to those where it is key. A factor cannot be common unless every airport records it.
-
-# %% tags=["hide-input"]
-shared = {}
-for metric in CURVES:
-    key = {code: found.key_factors(metric) for code, found in eliminations.items()}
-    common = common_factors(key.values())
-    shared[metric, "Every airport"] = listed(common)
-    for code in airports if len(airports) > 1 else []:
-        shared[metric, f"Also at {code}"] = listed(
-            name for name in key[code] if name not in common
-        )
-chapter.table(
-    "common and specific",
-    pd.Series(shared, name="Key factors").rename_axis(["Metric", "Where"]),
-)
+shared = pd.Series(common, name="Key at every airport").map(listed)
+chapter.table("common factors", shared.rename_axis("Metric"))
 chapter.say(
-    f"Key for Acc300 at every airport here: {shared['Acc300', 'Every airport']}. "
-    f"In the paper: {listed(chapter.reported('paper2', 'common'))}."
+    f"In the paper, for Acc300: {listed(chapter.reported('paper2', 'common'))}."
 )
 
 # %% [markdown]
 # ## What do the few cost?
 #
-# The curves chose the factors, so they cannot also judge them. We take the factors that are key for any of
-# the three shares, at most 11 as at the paper's Hong Kong, refit on all the training flights, and compare
-# with the full forest on the test flights. The paper lost under one point of each share. In the figure, left
-# of the vertical line is a loss, and each bar is a 95 % interval.
+# The curves choose the factors, so they cannot also judge them. The paper keeps up to 11. Of the sets that
+# small, we take the one with the best mean of the three shares on the validation flights. We refit the whole
+# model on it, and compare that with the model on all factors, on the test flights. In the figure, left of the
+# vertical line is a loss.
 
 # %%
-most = chapter.reported("paper2", "most_factors")
-few, work = {}, {}
+kept, costs, findings = {}, {}, {}
 for code, (train, test, _) in splits.items():
-    few[code] = eliminations[code].key_factors("Acc60", "Acc180", "Acc300")[:most]
-    work[code] = train.only(few[code]), test, settings[code]
-reduced = chapter.each(fit_forest, work, seed=seed)
-
-costs = {}
-for code, (_, test, _) in splits.items():
-    costs[code] = report.changes(test, full[code].predicted, reduced[code].predicted)
-costs = report.stacked(costs, "Airport", "Metric")
-share_changes(costs, "dropping factors")
+    ranking, curve = eliminations[code].ranking, eliminations[code].curves["score"]
+    shares = curve[["Acc60", "Acc180", "Acc300"]].groupby("factors").mean()
+    most = min(chapter.reported("paper2", "most_factors"), len(ranking) - 1)
+    kept[code] = ranking[: shares.loc[:most].idxmax()]
+    reduced = fitted(code, train.only(kept[code]), test)
+    costs[code] = changes(test, full[code].predicted, reduced.predicted)
+    findings[code] = few_factors_suffice(costs[code], len(kept[code]), len(ranking))
+costs = pd.concat(costs, names=["Airport"])
+plots.share_changes(costs, "dropping factors")
 
 # %% tags=["hide-input"]
-kept = {code: (len(full[code].importance), len(few[code])) for code in airports}
-kept = pd.DataFrame(kept, ["Factors before", "Factors after"]).T.rename_axis("Airport")
-chapter.table("factors kept", kept, show=False)
+counts = {
+    code: (len(k), len(full[code].importance), listed(k)) for code, k in kept.items()
+}
+counts = pd.DataFrame.from_dict(counts, "index", columns=["Kept", "Of", "Factors kept"])
+chapter.table("factors kept", counts.rename_axis("Airport"))
 chapter.table("cost of dropping", costs)
-for code, (before, after) in kept.iterrows():
-    error = report.in_words(costs.loc[code].loc["MAE (s)"], "Change", "+z.1f", "s")
-    chapter.say(
-        f"At {code}, keeping {after} of {before} factors changes the mean error by {error}."
-    )
 paper = chapter.reported("paper2", "cost_at_manchester")
 chapter.say(
-    f"In the paper it rose by {paper['MAE']} s at Manchester, and RMSE by {paper['RMSE']} s."
+    f"At the paper's Manchester, MAE rose by {paper['MAE']} s and RMSE by {paper['RMSE']} s."
 )
+chapter.verdicts("2c", findings)
 
 # %% [markdown]
 # ## How far to trust it
 #
-# The rule for the critical point is lenient where a few bad days make the standard error large, as they often
-# do for RMSE.
+# Keeping 11 factors is a smaller step at an airport that records few. The rule for the critical point is
+# lenient where a few bad days make the standard error large, as they often do for RMSE.
 #
 # "Key" means that the elimination had not reached the factor by that point. It does not mean that the factor
 # causes long taxis: a flight code can stand in for a stand, a runway and a time of day. Impurity importance
@@ -232,39 +346,35 @@ chapter.say(
 # ## In short
 
 # %% tags=["hide-input"]
-tables = {
-    "rfe_curves/cost of dropping": costs,
-    "rfe_curves/factors kept": kept,
-    "rfe_curves/leaders": first,
-}
-chapter.say(RULES["2c"](tables).ours + " The paper lost under one point.")
-chapter.say(conclusion("2c", tables))
-tested = first.index.unique("Factor")
-chapter.say(f"Of the paper's leading factors, the data can test: {listed(tested)}.")
-chapter.say(conclusion("2d", tables))
+chapter.say(swapped * model_used)
+for code, (few_kept, recorded, _) in counts.iterrows():
+    error = stated(costs.loc[code, "MAE (s)"], 1, "s", ("higher", "lower"))
+    chapter.say(
+        f"At {chapter.name(code)} elimination keeps {few_kept} of {recorded} factors, strongest first: "
+        f"{joined(kept[code])}. With only these the mean error is {error}."
+    )
 
 # %% [markdown]
 # ## Try it
 #
-# **1.** Run the elimination on three samples of 1,000 flights from the first airport, about the paper's size.
-# Do they agree on the factors that are key for Acc300?
+# **1.** Run the elimination on another 1,000 flights of the first airport. Does it end with the same three
+# factors as the worked example?
 
 # %% tags=["solution"]
-train, chosen = tuned[airports[0]]
-found = {}
-for draw in range(3):
-    small = eliminate(train.sample(1000, seed + draw), chosen, seed=seed)
-    found[draw + 1] = report.key_table(small).loc["Acc300"]
-chapter.table("exercise small", pd.DataFrame(found).T.rename_axis("Sample"), 0)
+other = eliminate(splits[first].train.sample(1000, seed + 1), quick[first], seed=seed)
+chapter.say(
+    f"The worked example ends with {', '.join(library.ranking[:3])}. "
+    f"The other sample ends with {', '.join(other.ranking[:3])}."
+)
 
 # %% [markdown]
-# **2.** Did ranking afresh matter? Compare each factor's place in the first ranking with its place in the
-# order of elimination.
+# **2.** Did ranking afresh matter? Which factor's place in the order of elimination is furthest from its
+# place in the first ranking?
 
 # %% tags=["solution"]
-orders = {
-    "First ranking": full[airports[0]].importance.index,
-    "Elimination": eliminations[airports[0]].ranking,
-}
-both = pd.DataFrame({name: report.places(order) for name, order in orders.items()})
-chapter.table("exercise order", both.sort_values("Elimination").rename_axis("Factor"))
+before, after = list(full[first].importance.index), eliminations[first].ranking
+name = max(after, key=lambda name: abs(before.index(name) - after.index(name)))
+chapter.say(
+    f"No factor moves further than {name}, which is number {before.index(name) + 1} in the "
+    f"first ranking and number {after.index(name) + 1} in the order of elimination."
+)

@@ -1,26 +1,24 @@
-"""Paper 2: five models, a forest tuned by NSGA-II, and recursive elimination of its factors."""
+"""Paper 2: a forest tuned by NSGA-II, and recursive elimination of its factors."""
 
-from taxilib.elimination.models import fit_forest, fit_models, forest_pipeline, phase_median
-from taxilib.elimination.preparation import ascii_code, encoding
-from taxilib.elimination.recursive import CURVES, Elimination, common_factors, eliminate
-from taxilib.elimination.search import Tuning, search_space, tune_forest
-from taxilib.features.flights import SPLITS, Flights, Split
+from taxilib.elimination.models import changes, fit_model, forest_pipeline, importances, scores
+from taxilib.elimination.preparation import encoding
+from taxilib.elimination.recursive import Elimination, eliminate
+from taxilib.elimination.search import Tuning, cut_forests, nsga2, search_space, tune_forest
+from taxilib.features.flights import Flights
 
 __all__ = [
-    "CURVES",
-    "SPLITS",
     "Elimination",
     "Flights",
-    "Split",
     "Tuning",
-    "ascii_code",
-    "common_factors",
+    "changes",
+    "cut_forests",
     "eliminate",
     "encoding",
-    "fit_forest",
-    "fit_models",
+    "fit_model",
     "forest_pipeline",
-    "phase_median",
+    "importances",
+    "nsga2",
+    "scores",
     "search_space",
     "tune_forest",
 ]

@@ -28,7 +28,7 @@ class CutForest:
         # For each depth, tree and row: the training rows in the node reached, or 0 from its leaf on.
         self._sizes = np.empty((len(depths), len(trees), len(rows)), np.uint8)
         # The means of the nodes along every path, end to end, and where each path begins.
-        self._roots = np.empty((len(trees), len(rows)), np.intp)
+        self._roots = np.empty((len(trees), len(rows)), np.uint32)
         means, filled = [], 0
         for position, tree in enumerate(trees):
             paths = tree.decision_path(rows)
@@ -40,7 +40,7 @@ class CutForest:
             filled += len(paths.indices)
         self._means = np.concatenate(means)
 
-    def predict(self, n_estimators: int, max_depth: int, min_samples_split: int) -> NDArray:
+    def predict(self, n_estimators: int, max_depth: int | None, min_samples_split: int) -> NDArray:
         """Return the predictions, for the fixed rows, of a forest with these three settings."""
         if n_estimators > len(self._roots) or not 2 <= min_samples_split <= self.LARGEST_SPLIT:
             raise ValueError(

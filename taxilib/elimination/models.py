@@ -1,75 +1,95 @@
-"""Paper 2's five models, each behind the paper's encoding and scaling."""
+"""Any regressor behind paper 2's encoding and scaling, and its scores in the paper's unit: seconds."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike, NDArray
+from sklearn.base import BaseEstimator, clone
+from sklearn.ensemble import RandomForestRegressor
+from sklearn.inspection import permutation_importance
 from sklearn.pipeline import Pipeline
 from sklearn.utils import gen_batches
 
 from taxilib.elimination.preparation import encoding
-from taxilib.evaluation.regressors import regressor
+from taxilib.evaluation.intervals import interval_table
+from taxilib.evaluation.metrics import LOWER_IS_BETTER, SHARES
 from taxilib.features.flights import Flights
 
-Settings = Mapping[str, Any]
-"""Parameters of scikit-learn's `RandomForestRegressor`."""
-
+CURVES = (*SHARES, *LOWER_IS_BETTER)
+HEADINGS = {"MAE": "MAE (s)", "RMSE": "RMSE (s)", "Accuracy": "Accuracy (%)", "R2": "R²"}
+HEADINGS |= {share: f"{share} (%)" for share in SHARES}
+UNITS = pd.Series({metric: 60 if metric in LOWER_IS_BETTER else 1 for metric in HEADINGS})
 ROWS_HELD = 2_000_000  # training flights times the trees in memory at once: about 200 MB
 
 
-class ForestResult(NamedTuple):
-    """What is kept of a forest: its predictions in minutes, and its impurity importances, largest first."""
+class Fitted(NamedTuple):
+    """What is kept of a model: its predictions in minutes, and each factor's importance, largest first."""
 
     predicted: pd.Series
     importance: pd.Series
 
 
-def model_pipeline(name: str, random_state: int = 0, **parameters: Any) -> Pipeline:
-    """Return encoding, scaling and the regressor called `name`, unfitted."""
-    return Pipeline([("encoding", encoding()), ("model", regressor(name, random_state, **parameters))])
-
-
 def forest_pipeline(random_state: int = 0, **forest_params: Any) -> Pipeline:
     """Return encoding, scaling and an ordinary scikit-learn random forest, unfitted."""
-    return model_pipeline("RF", random_state, **forest_params)
+    forest = RandomForestRegressor(random_state=random_state, **forest_params)
+    return Pipeline([("encoding", encoding()), ("model", forest)])
 
 
-def fit_forest(train: Flights, test: Flights, settings: Settings, seed: int = 0) -> ForestResult:
-    """Fit `forest_pipeline` on every flight of `train` and predict every flight of `test`.
+def importances(fitted: BaseEstimator, rows: ArrayLike, minutes: ArrayLike) -> NDArray:
+    """Return each column's share of a fitted model's `feature_importances_`.
 
-    A tree is as large as its data, so a few are grown at a time, and dropped once they have predicted.
-    They draw their seeds from one stream, which makes them the very trees of the whole forest.
+    For a model with none, it is the share of the rise in squared error when the column is shuffled, in about
+    1,000 of these training rows.
     """
-    steps, forest = encoding(), regressor("RF", seed, **settings)
-    rows = steps.fit_transform(train.factors).astype(np.float32)
-    unseen = steps.transform(test.factors).astype(np.float32)
-    trees, stream = forest.n_estimators, np.random.RandomState(forest.random_state)
-    total, importance = np.zeros(len(test)), pd.Series(0.0, train.factors.columns)
-    for batch in gen_batches(trees, max(ROWS_HELD // len(train), 1)):
-        forest.set_params(n_estimators=batch.stop - batch.start, random_state=stream).fit(rows, train.minutes)
-        # Summed as the forest sums, to the last digit: a mean of whole minutes is often exactly a half.
-        total = sum((tree.predict(unseen) for tree in forest.estimators_), total)
-        importance += forest.n_estimators / trees * forest.feature_importances_
-    predicted = pd.Series(total / trees, test.minutes.index)
-    return ForestResult(predicted, importance.sort_values(ascending=False, kind="stable"))
+    if hasattr(fitted, "feature_importances_"):
+        return fitted.feature_importances_
+    some = slice(None, None, max(np.shape(rows)[0] // 1000, 1))
+    sample: Any = rows, np.asarray(minutes)
+    rise = permutation_importance(fitted, sample[0][some], sample[1][some], n_repeats=2, random_state=0)
+    return rise.importances_mean / (np.abs(rise.importances_mean).sum() or 1)
 
 
-def fit_models(
-    train: Flights, test: Flights, names: Sequence[str], kernel_rows: int | None = 20_000, seed: int = 0
-) -> pd.DataFrame:
-    """Return the named models' predictions for `test` in minutes, a column each.
+def fit_model(train: Flights, test: Flights, model: BaseEstimator) -> Fitted:
+    """Fit a copy of any scikit-learn regressor to the encoded `train`, and predict every flight of `test`.
 
-    Each learns from every flight of `train`, except that SVR takes a sample of `kernel_rows`.
+    Returns:
+        `predicted`, in minutes, and `importance`, by factor and largest first.
     """
-    predicted = pd.DataFrame(index=test.minutes.index)
-    for name in names:
-        rows = train.sample(kernel_rows, seed) if name == "SVR" else train
-        predicted[name] = model_pipeline(name, seed).fit(rows.factors, rows.minutes).predict(test.factors)
-    return predicted
+    steps, model = encoding(), clone(model)
+    rows, unseen = steps.fit_transform(train.factors), steps.transform(test.factors)
+    if type(model) is RandomForestRegressor and model.n_estimators * len(train) > ROWS_HELD:
+        # A tree is as large as its data, so a few are grown at a time. They draw their seeds from one
+        # stream, which makes them the very trees of the whole forest.
+        trees, stream, unseen = (
+            model.n_estimators,
+            np.random.RandomState(model.random_state),
+            unseen.astype("f"),
+        )
+        total, importance = np.zeros(len(test)), np.zeros(rows.shape[1])
+        for batch in gen_batches(trees, max(ROWS_HELD // len(train), 1)):
+            model.set_params(n_estimators=batch.stop - batch.start, random_state=stream).fit(
+                rows, train.minutes
+            )
+            total = sum((tree.predict(unseen) for tree in model.estimators_), total)
+            importance += model.n_estimators / trees * model.feature_importances_
+        predicted = total / trees
+    else:
+        importance = importances(model.fit(rows, train.minutes), rows, train.minutes)
+        predicted = np.concatenate([model.predict(unseen[part]) for part in gen_batches(len(test), 20_000)])
+    ranked = pd.Series(importance, train.factors.columns, float).sort_values(ascending=False, kind="stable")
+    return Fitted(pd.Series(predicted, test.minutes.index), ranked)
 
 
-def phase_median(train: Flights, test: Flights) -> pd.Series:
-    """Return the guess that needs no model: the training median of each flight's phase, in minutes."""
-    medians = train.minutes.groupby(train.factors["OperationType"]).median()
-    return test.factors["OperationType"].map(medians).astype(float).fillna(train.minutes.median())
+def scores(test: Flights, predicted: Mapping[str, ArrayLike]) -> pd.DataFrame:
+    """Return paper 2's seven metrics on `test`, errors in seconds, a row for each set of predictions."""
+    found = pd.DataFrame({name: test.score(values) * UNITS for name, values in predicted.items()})
+    return found.T.rename(columns=HEADINGS)
+
+
+def changes(test: Flights, before: ArrayLike, after: ArrayLike) -> pd.DataFrame:
+    """Return the `Change` in three shares (points) and two errors (s), its interval, `Before` and `After`."""
+    table = interval_table({metric: test.difference(after, before, metric) for metric in CURVES}, "Change")
+    table = table.assign(Before=test.score(before, CURVES), After=test.score(after, CURVES))
+    return table.mul(UNITS[table.index], axis=0).rename(HEADINGS).rename_axis("Metric")

@@ -1,20 +1,21 @@
 """Recursive feature elimination: drop the weakest factor, refit, rank again."""
 
-from collections.abc import Iterable
+from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
+from sklearn.base import BaseEstimator, clone
 
-from taxilib.elimination.models import Settings
+from taxilib.elimination.models import CURVES, importances
 from taxilib.elimination.preparation import encoding
 from taxilib.evaluation.intervals import Interval, replicates
-from taxilib.evaluation.metrics import LOWER_IS_BETTER, SHARES
+from taxilib.evaluation.metrics import LOWER_IS_BETTER
 from taxilib.evaluation.regressors import regressor
-from taxilib.features.flights import Flights, SplitBy, fit_and_validation
+from taxilib.features.flights import Flights, SplitBy
 
-CURVES = (*SHARES, *LOWER_IS_BETTER)
 FEWEST = 3
 
 
@@ -23,7 +24,7 @@ class Elimination:
     """The outcome of `eliminate`.
 
     Attributes:
-        ranking: Every factor, from the strongest of the last three to the first dropped. The forest
+        ranking: Every factor, from the strongest of the last three to the first dropped. The model
             with n factors had the first n.
         curves: By metric and number of factors, the validation `score` and its standard `error` over
             days. Errors are in minutes, shares in per cent.
@@ -49,31 +50,36 @@ def critical_size(sizes: NDArray, losses: NDArray, errors: NDArray) -> NDArray:
 
 
 def eliminate(
-    train: Flights,
-    settings: Settings,
+    train: Flights | pd.DataFrame,
+    settings: Mapping[str, Any] | BaseEstimator,
     *,
+    target: str = "taxi_minutes",
     by: SplitBy = "flight",
     sample_size: int | None = 20_000,
     seed: int = 0,
 ) -> Elimination:
-    """Drop the factor of least impurity importance, refit and rank again, until three are left.
+    """Drop the factor of least importance, refit and rank again, until three are left.
 
     Args:
-        train: Training flights. A fifth of them is kept apart, and scores every step.
-        settings: The forest's settings, such as `tune_forest(train).settings`.
+        train: Training flights, or a table of factors. A fifth is kept apart, and scores every step.
+        settings: The forest's settings, such as `tune_forest(train).settings`; or any scikit-learn
+            regressor. One with no `feature_importances_` is ranked by permutation.
+        target: In a table of factors, the column of taxi times in minutes.
         by: Whether single flights or whole days are kept apart.
-        sample_size: The most flights to fit on; None takes all.
+        sample_size: The most flights to fit on, and to score on; None takes all.
         seed: Seeds the rows and the forests.
     """
-    fit, validation = fit_and_validation(train, by, sample_size, seed)
+    model = regressor("RF", seed, **settings) if isinstance(settings, Mapping) else settings
+    fit, validation, _ = Flights.ready(train, target).require(days=1, flights=1).split(by, seed)
+    fit, validation = fit.sample(sample_size, seed), validation.sample(sample_size, seed)
     steps = encoding()
     rows, unseen = steps.fit_transform(fit.factors), steps.transform(validation.factors)
     order, predicted = np.arange(rows.shape[1]), {}
     for size in range(len(order), min(FEWEST, len(order)) - 1, -1):
         kept = np.sort(order[:size])
-        forest = regressor("RF", seed, **settings).fit(rows[:, kept], fit.minutes)
-        predicted[size] = forest.predict(unseen[:, kept])
-        order[:size] = kept[np.argsort(-forest.feature_importances_, kind="stable")]
+        fitted = clone(model).fit(rows[:, kept], fit.minutes)
+        predicted[size] = fitted.predict(unseen[:, kept])
+        order[:size] = kept[np.argsort(-importances(fitted, rows[:, kept], fit.minutes), kind="stable")]
 
     sizes, days = np.array(sorted(predicted)), validation.days
     curves, critical = {}, {}
@@ -89,9 +95,3 @@ def eliminate(
     return Elimination(
         list(fit.factors.columns[order]), pd.concat(curves, names=["metric", "factors"]), critical
     )
-
-
-def common_factors(key_sets: Iterable[list[str]]) -> list[str]:
-    """Return the factors that are in every one of the sets, in the order of the first."""
-    first, *others = key_sets
-    return [name for name in first if all(name in other for other in others)]

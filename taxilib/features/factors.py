@@ -123,9 +123,12 @@ def typed(factors: pd.DataFrame) -> pd.DataFrame:
 def refuse_the_answer(inputs: pd.DataFrame, minutes: pd.Series) -> None:
     """Raise an InputError if a column of `inputs` is the taxi time itself, in any unit, rounded or not."""
     for name, values in inputs.select_dtypes(["number", "timedelta"]).items():
-        ranks = pd.DataFrame({"input": values, "taxi": minutes}).dropna().head(20_000).rank()
+        values = values.dt.total_seconds() if values.dtype.kind == "m" else values.astype(float)
+        both = pd.DataFrame({"input": values, "taxi": minutes}).dropna().head(20_000)
+        alike = abs(both.rank().corr().to_numpy()[0, 1])
+        close = any(((both["input"] / unit - both["taxi"]).abs() <= 1).mean() > 0.99 for unit in (1, MINUTE))
         # In a handful of rows an honest input may rise with the taxi time by chance.
-        if name == "taxi_minutes" or (len(ranks) >= 30 and abs(ranks.corr().to_numpy()[0, 1]) > 0.99):
+        if name == "taxi_minutes" or (len(both) >= 30 and alike > (0.9 if close else 0.9999)):
             raise InputError(f"{name} is the taxi time itself, so it cannot be an input. Leave it out.")
 
 

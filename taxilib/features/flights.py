@@ -1,6 +1,6 @@
 """The table of factors that both papers' methods learn from, and which of its rows train and test."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
 
@@ -9,13 +9,12 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from taxilib import movements as table
-from taxilib.errors import InputError
+from taxilib.errors import InputError, Unsupported
 from taxilib.evaluation import intervals, metrics, splits
-from taxilib.features.factors import refuse_the_answer, taxi_factors, typed
+from taxilib.features.factors import FACTORS, refuse_the_answer, taxi_factors, typed
+from taxilib.words import listed
 
 SplitBy = Literal["flight", "day"]
-SPLITS: tuple[SplitBy, ...] = ("flight", "day")
-MOST_DAYS = 2500  # the bootstrap holds a weight for every day in every resample
 
 
 @dataclass(frozen=True)
@@ -49,17 +48,40 @@ class Flights:
         return cls(factors, flights["taxi_minutes"], hours, table.resolution(flights))
 
     @classmethod
-    def ready(cls, factors: pd.DataFrame, target: str = "taxi_minutes") -> "Flights":
-        """Return a ready table of factors, whose column `target` is the taxi time in minutes."""
+    def ready(
+        cls,
+        factors: "pd.DataFrame | Flights",
+        target: str = "taxi_minutes",
+        roles: Mapping[str, str] | None = None,
+        leave_out: Sequence[str] = (),
+    ) -> "Flights":
+        """Return a ready table of factors, which has no clock.
+
+        Args:
+            factors: A row for each flight. Every column but `target` is a factor.
+            target: The column of taxi times, in minutes.
+            roles: Which column plays each of paper 2's factors, such as `{"TaxiDistance": "distance"}`.
+                It takes the paper's name.
+            leave_out: Columns that are not to be factors.
+        """
+        if isinstance(factors, Flights):
+            return factors
+        if {"phase", "runway_time"} <= set(factors):
+            raise InputError("These are movements, whose times give the answer away. Use Flights.of.")
         if target not in factors or not pd.api.types.is_numeric_dtype(factors[target]):
-            raise InputError(
-                f'The table has no column of numbers called {target}. Name the taxi time with `target="NAME"`.'
-            )
+            raise InputError(f'No column of numbers is called {target}. Name the taxi time: `target="NAME"`.')
+        roles = roles or {}
+        if absent := [str(name) for name in (*roles.values(), *leave_out) if name not in factors]:
+            raise InputError(f"The table has no {listed(absent)}. It has {listed(map(str, factors))}.")
+        if unknown := [name for name in roles if name not in FACTORS]:
+            raise InputError(f"Paper 2 has no factor {listed(unknown)}. It has {listed(FACTORS)}.")
         factors = factors if factors.index.is_unique else factors.reset_index(drop=True)
         minutes = factors[target].astype(float).rename("taxi_minutes")
         if unusable := int((~minutes.between(0, np.inf, "neither")).sum()):
             raise InputError(f"{target} is blank, zero or negative in {unusable:,} rows. Leave them out.")
-        factors = factors.drop(columns=target)
+        factors = factors.drop(columns=[target, *leave_out]).rename(columns={v: k for k, v in roles.items()})
+        if not factors.columns.is_unique or len(set(roles.values())) < len(roles):
+            raise InputError("Each factor needs a name and a column of its own. Check the roles.")
         refuse_the_answer(factors, minutes)
         return cls(typed(factors), minutes, None, table.resolution(minutes.to_frame()))
 
@@ -68,15 +90,26 @@ class Flights:
 
     @property
     def days(self) -> pd.Series:
-        """Each flight's local day. With no clock each row is a day, or in a long table a few rows are."""
+        """Each flight's local day. With no clock, each row counts as a day of its own."""
         if self.hours is None:
-            return pd.Series(np.arange(len(self)) % MOST_DAYS, self.minutes.index)
+            return pd.Series(np.arange(len(self)), self.minutes.index)
         return self.hours.dt.normalize()
 
     @property
     def varying(self) -> list[str]:
         """The factors that take more than one value, and so could explain anything."""
         return [name for name, values in self.factors.items() if values.nunique() > 1]
+
+    def require(self, factors: int = 1, days: int = 5, flights: int = 50) -> "Flights":
+        """Return these flights, or raise Unsupported if there are too few of them, their days or factors."""
+        for what, had, needed in (
+            ("completed taxis", len(self), flights),
+            ("days", self.days.nunique(), days),
+            ("factors that vary", len(self.varying), factors),
+        ):
+            if had < needed:
+                raise Unsupported(f"There are too few {what}: the data has {had}, and this needs {needed}.")
+        return self
 
     def rows(self, labels: pd.Index | pd.Series) -> "Flights":
         """Return the flights with these labels, or where this mask is true."""
@@ -93,16 +126,16 @@ class Flights:
 
     def split(self, by: SplitBy = "flight", seed: int = 0) -> "Split":
         """Return 80 % for training and 20 % for testing: single flights, as in the papers, or whole days."""
-        if by not in SPLITS:
+        if by not in ("flight", "day"):
             raise InputError(f"Flights are split by 'flight' or by 'day', not by {by!r}.")
         if by == "day" and self.hours is None:
-            raise InputError("The table has no clock, so it cannot be split by day.")
+            raise Unsupported("The table has no clock, so it cannot be split by day.")
         index = self.minutes.index
         train, test = splits.day_split(self.days, seed) if by == "day" else splits.random_split(index, seed)
         if test.empty:
-            raise InputError(f"There are too few {by}s to hold a fifth of them out. Give a longer period.")
+            raise Unsupported(f"There are too few {by}s to hold a fifth of them out. Give a longer period.")
         if self.minutes[train].nunique() == 1:
-            raise InputError("The taxi times are all equal, so there is nothing for a model to explain.")
+            raise Unsupported("The taxi times are all equal, so there is nothing for a model to explain.")
         return Split(self.rows(train), self.rows(test), by)
 
     def score(self, predicted: ArrayLike, which: Sequence[str] = metrics.METRICS) -> pd.Series:
@@ -120,11 +153,3 @@ class Split(NamedTuple):
     train: Flights
     test: Flights
     by: SplitBy
-
-
-def fit_and_validation(
-    train: Flights, by: SplitBy, sample_size: int | None, seed: int
-) -> tuple[Flights, Flights]:
-    """Return at most `sample_size` training flights to fit on, and a fifth of them kept apart to validate."""
-    fit, validation, _ = train.split(by, seed)
-    return fit.sample(sample_size, seed), validation
