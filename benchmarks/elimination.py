@@ -9,14 +9,14 @@ from functools import partial
 from typing import Any
 
 from numpy.typing import NDArray
+from pymoo.optimize import minimize
 
 from benchmarks.harness import Case
-from taxilib.elimination import Flights, Split, encoding, fit_forest, search_space, tune_forest
-from taxilib.elimination.models import Settings
+from taxilib.elimination import Flights, encoding, fit_model, nsga2, search_space, tune_forest
 from taxilib.elimination.search import ForestProblem
 from taxilib.evaluation.metrics import SHARES
 from taxilib.evaluation.regressors import regressor
-from taxilib.features.flights import fit_and_validation
+from taxilib.features.flights import Split
 from taxilib.study import Chapter
 
 POPULATION, GENERATIONS = 30, 20
@@ -30,9 +30,9 @@ def flights(study: str, airport: str, size: int) -> Split:
     return Split(train.sample(size * 4 // 5), test.sample(TEST_FLIGHTS), by)
 
 
-def mean_share(split: Split, settings: Settings) -> float:
+def mean_share(split: Split, settings: dict[str, Any]) -> float:
     """Return the mean of the winner's three shares on the test flights, in per cent."""
-    predicted = fit_forest(split.train, split.test, settings).predicted
+    predicted = fit_model(split.train, split.test, regressor("RF", **settings)).predicted
     return float(split.test.score(predicted, list(SHARES)).mean())
 
 
@@ -42,7 +42,7 @@ def cut(split: Split, trees: int) -> float:
 
 
 def refit(split: Split, trees: int) -> float:
-    fit, validation = fit_and_validation(split.train, split.by, None, seed=0)
+    fit, validation, _ = split.train.split()
     steps = encoding()
     rows, unseen = steps.fit_transform(fit.factors), steps.transform(validation.factors)
 
@@ -50,7 +50,8 @@ def refit(split: Split, trees: int) -> float:
         return regressor("RF", **settings).fit(rows, fit.minutes).predict(unseen)
 
     problem = ForestProblem(predict, validation, search_space(trees))
-    return mean_share(split, problem.nsga2(POPULATION, GENERATIONS, seed=0).settings)
+    minimize(problem, nsga2(POPULATION), ("n_gen", GENERATIONS), seed=0)
+    return mean_share(split, problem.trials().settings)
 
 
 CASES = [

@@ -153,13 +153,19 @@ result = minimize(problem, algorithm, ("n_gen", generations), seed=seed)
 winner, its_shares = min(tried, key=lambda pair: np.linalg.norm(100 - pair[1]))
 search = {"algorithm": algorithm, "generations": generations, "seed": seed}
 library = tune_forest(few, space=trial, compare_random=False, **search)
-both = pd.DataFrame(
-    {"Worked through": winner, "By tune_forest": library.settings}, dtype=object
-)
+both = {"Worked through": winner, "By tune_forest": library.settings}
+
 
 # %% tags=["hide-input"]
-both = both.map(lambda value: "no limit" if pd.isna(value) else str(value))
-chapter.table("worked example", both.rename(words).rename_axis("Setting"))
+def settings_table(name: str, columns: dict) -> None:
+    text = {
+        key: {k: str(v) for k, v in given.items()} for key, given in columns.items()
+    }
+    table = pd.DataFrame(text).replace("None", "no limit").rename(words)
+    chapter.table(name, table.rename_axis("Setting"))
+
+
+settings_table("worked example", both)
 
 # %% [markdown]
 # ## At every airport
@@ -193,10 +199,7 @@ fig.legend(*ax.get_legend_handles_labels(), loc="outside upper center", ncols=3)
 fig
 
 # %% tags=["hide-input"]
-chosen = pd.DataFrame(settings, dtype=object).rename(words).rename_axis("Setting")
-chapter.table(
-    "chosen settings", chosen.map(lambda v: "no limit" if pd.isna(v) else str(v))
-)
+settings_table("chosen settings", settings)
 if grown:
     chapter.say(
         f"The search tried up to {search_trees} trees, and its winner is given {trees}."

@@ -97,7 +97,7 @@ for code, found in flights.items():
     if found.hours is not None and found.days.nunique() >= 10:
         split = found.split("day", seed)
         tuning = chapter.cached(tune_forest, split.train, by="day", **search)
-        runs[code, "day"] = split, tuning.settings
+        runs[code, "day"] = split, tuning.settings | {"n_estimators": step_trees}
 runs = dict(sorted(runs.items(), key=lambda run: airports.index(run[0][0])))
 
 eliminations = {}
@@ -155,7 +155,7 @@ chapter.table("paper removals", removed)
 
 # %% [markdown]
 # We remove each at the same stage, when every weaker factor that could cover for it has already gone, and
-# score the whole tuned forest before and after on the test flights. A loss is *clear* if its
+# score the tuned forest before and after on the test flights. A loss is *clear* if its
 # {term}`95 % interval` lies above zero, and a negative loss is a gain.
 
 # %%
@@ -265,8 +265,8 @@ marks = {
     "palette": {"flight": BLUE, "day": ORANGE},
 }
 for ax, measure in zip(axes, importance.columns, strict=True):
-    sns.scatterplot(shown, x=measure, y="Factor", ax=ax, legend=ax is axes[1], **marks)
     ax.set_xscale("symlog", linthresh=1)
+    sns.scatterplot(shown, x=measure, y="Factor", ax=ax, legend=ax is axes[1], **marks)
     ax.xaxis.set_major_formatter("{x:g}")
     ax.set(ylabel="", title=first)
     for at in (at for at, name in enumerate(names) if name.startswith("Decoy, ")):
@@ -375,6 +375,7 @@ chapter.say(
 #
 # - With only a handful of held-out days, the day split's intervals are too narrow.
 # - The paper's losses are under one point, so a small test set may be unable to show one that is there.
+# - The interval of a loss allows for which flights were tested, and not for the luck of the two forests.
 # - One draw of each decoy gives a rough level of chance, not a significance test.
 # - Permutation understates factors that can stand in for each other, as the traffic counts can.
 # - Large samples from one airport overlap, the more so the smaller the airport, which makes them agree.

@@ -156,7 +156,7 @@ chapter.verdicts("2d", {code: leaders_lead(rankings[code]) for code in airports}
 # which says less, and so the test there is a harder one.
 #
 # Does taxi time visibly move with the top four? Each row is a group of the first airport's training flights:
-# one of a factor's five commonest values, or a fifth of its range by number of flights. The box spans the
+# one of a factor's five commonest values, or a range that holds about a fifth of them. The box spans the
 # middle half of the taxi times, and the whiskers run from the 5th to the 95th percentile.
 
 # %%
@@ -165,12 +165,13 @@ alt = "Box plots of taxi time across the values of the four strongest factors."
 fig, axes = plots.panels(alt, rankings[first][:4], 2.1, sharex=True)
 for name, ax in axes.items():
     values = train.factors[name]
-    if values.dtype == float and values.nunique() > 5:
+    if values.dtype == float and values.nunique() > 12:
         groups = pd.qcut(values, 5, duplicates="drop")
         groups = groups.cat.rename_categories(lambda part: f"≤ {part.right:,.5g}")
     else:
-        groups = values.astype(str)
-        groups = groups.where(groups.isin(groups.value_counts().index[:5]))
+        commonest = values.value_counts().index[:5].sort_values()
+        groups = values.map({value: str(value) for value in commonest})
+        groups = groups.astype(pd.CategoricalDtype(list(map(str, commonest))))
     box = {"whis": (5, 95), "showfliers": False, "color": colour(first), "fill": False}
     sns.boxplot(x=60 * train.minutes, y=groups, orient="h", ax=ax, **box)
     ax.set(xlabel=f"Taxi time at {first} (s)", ylabel="")

@@ -37,7 +37,7 @@ def search_space(trees: int = 100) -> Space:
         raise InputError(f"A search needs forests of at least 2 trees, not {trees}.")
     return {
         "n_estimators": tuple(range(max(trees // 4, 1), trees + 1)),
-        "max_depth": tuple(range(3, 31)),
+        "max_depth": (*range(3, 31), None),
         "min_samples_split": tuple(range(2, 41)),
         "min_samples_leaf": (1, 4, 16),
         "max_features": (0.33, 0.67, 1.0),
@@ -105,7 +105,7 @@ def cut_forests(fit: Flights, validation: Flights, trees: int, seed: int = 0) ->
 
     @cache
     def grown(**others: Any) -> CutForest:
-        forest = regressor("RF", seed, n_estimators=trees, max_depth=30, **others)
+        forest = regressor("RF", seed, n_estimators=trees, **others)
         return CutForest(forest.fit(rows, fit.minutes), unseen)
 
     def predict(

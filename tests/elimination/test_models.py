@@ -1,19 +1,12 @@
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.ensemble import RandomForestRegressor
 from sklearn.model_selection import cross_val_score
 from sklearn.tree import DecisionTreeRegressor
 
-from taxilib.elimination import (
-    Flights,
-    ascii_code,
-    encoding,
-    fit_forest,
-    fit_models,
-    forest_pipeline,
-    phase_median,
-    report,
-)
+from taxilib.elimination import Flights, changes, encoding, fit_model, forest_pipeline, scores
+from taxilib.elimination.preparation import ascii_code
 from taxilib.errors import InputError
 
 
@@ -42,24 +35,14 @@ def test_the_forest_is_an_ordinary_scikit_learn_estimator(toy):
     assert cross_val_score(forest_pipeline(n_estimators=5), toy.factors, toy.minutes, cv=2).min() > 0.9
 
 
-def test_every_model_beats_the_phase_median_where_factors_matter(toy):
-    train, test, _ = toy.sample(800).split()
-    predicted = fit_models(train, test, ["MLR", "SVR", "XGBoost", "BLR"])
-    errors = report.scores(test, predicted.assign(median=phase_median(train, test)))["MAE (s)"]
-    assert errors.drop("median").max() < 0.7 * errors["median"]
-
-
-def test_scores_are_in_seconds_and_by_phase():
-    factors = pd.DataFrame(
-        {"OperationType": pd.Categorical(["arrival", "arrival", "departure", "departure"])}
-    )
-    hours = pd.Series(pd.date_range("2024-03-01", periods=4))
-    flights = Flights(factors, pd.Series([4.0, 8.0, 10.0, 20.0]), hours)
-    guess = phase_median(flights, flights)
-    assert guess.tolist() == [6, 6, 15, 15]
-    assert report.scores_by_phase(flights, guess.to_frame("guess"))["MAE (s)"].tolist() == [120, 300]
-    change = report.changes(flights, guess, flights.minutes)["Change"]
-    assert (change["MAE (s)"], change["Acc180 (%)"]) == (-210, 50)
+def test_scores_and_changes_are_in_seconds():
+    flights = Flights(pd.DataFrame(index=range(4)), pd.Series([4.0, 8.0, 10.0, 20.0]))
+    guess = pd.Series([6.0, 6.0, 15.0, 15.0])
+    found = scores(flights, {"guess": guess}).loc["guess"]
+    assert (found["MAE (s)"], found["Acc180 (%)"]) == (210, 50)
+    change = changes(flights, guess, flights.minutes)
+    assert change.loc["MAE (s)", ["Change", "Before", "After"]].tolist() == [-210, 210, 0]
+    assert change.loc["Acc180 (%)", "Change"] == 50
 
 
 def test_a_day_split_shares_no_day_and_needs_enough_days(toy):
@@ -76,6 +59,6 @@ def test_a_forest_grown_a_few_trees_at_a_time_is_scikit_learns(toy, monkeypatch,
     monkeypatch.setattr("taxilib.elimination.models.ROWS_HELD", trees_held * len(train))
     settings = {"n_estimators": 7, "max_features": 0.5, "min_samples_leaf": 4}
     whole = forest_pipeline(5, **settings).fit(train.factors, train.minutes)
-    predicted, importance = fit_forest(train, test, settings, seed=5)
+    predicted, importance = fit_model(train, test, RandomForestRegressor(**settings, random_state=5))
     assert list(predicted) == list(whole.predict(test.factors))
     assert importance[train.factors.columns].to_numpy() == pytest.approx(whole[-1].feature_importances_)

@@ -5,9 +5,14 @@ import pandas as pd
 import pytest
 from sklearn.ensemble import RandomForestRegressor
 
-from taxilib.elimination import eliminate, fit_forest, search_space, tune_forest
+from taxilib.elimination import eliminate, fit_model, nsga2, search_space, tune_forest
 from taxilib.elimination.cut_forest import CutForest
 from taxilib.elimination.search import Trials, cut_forests
+
+
+def fit_forest(train, test, settings, seed=0):
+    return fit_model(train, test, RandomForestRegressor(**settings, random_state=seed))
+
 
 SMALL = {"trees": 6, "population": 10, "generations": 6, "sample_size": 600}
 
@@ -27,7 +32,7 @@ def test_on_one_factor_a_cut_forest_is_exactly_the_refitted_one(seed):
         cut.predict(9, 3, 2)
 
 
-@pytest.mark.parametrize("values", [(20, 4, 2, 1, 0.33), (10, 30, 30, 4, 0.67), (15, 8, 10, 1, 1.0)])
+@pytest.mark.parametrize("values", [(20, 4, 2, 1, 0.33), (10, 30, 30, 4, 0.67), (15, None, 10, 1, 1.0)])
 def test_a_cut_forest_predicts_like_a_refitted_one_within_the_spread_between_seeds(toy, values):
     fit, held_out, _ = toy.sample(1200).split()
     settings = dict(zip(search_space(), values, strict=True))
@@ -37,6 +42,22 @@ def test_a_cut_forest_predicts_like_a_refitted_one_within_the_spread_between_see
     assert np.abs(cut - refitted).mean() <= apart.max()
     errors = np.abs(refitted - held_out.minutes.to_numpy()).mean(axis=1)
     assert abs(held_out.score(cut)["MAE"] - errors.mean()) <= 3 * errors.std(ddof=1)
+
+
+def test_the_search_can_reach_scikit_learns_default_forest(toy):
+    default = {name: RandomForestRegressor().get_params()[name] for name in search_space()}
+    assert all(default[name] in values for name, values in search_space().items())
+    fit, held_out, _ = toy.sample(150).split()
+    cut = cut_forests(fit, held_out, trees=100)(**default)
+    np.testing.assert_allclose(cut, fit_forest(fit, held_out, {}).predicted, rtol=1e-6)
+
+
+def test_a_space_and_an_algorithm_of_ones_own_are_used(toy):
+    space = {"n_estimators": (2, 3), "max_depth": (1, 2, 9), "max_samples": (0.5, 0.9)}
+    tuning = tune_forest(toy, sample_size=600, space=space, algorithm=nsga2(6), generations=1)
+    assert len(tuning.nsga.candidates) <= 6
+    assert list(tuning.settings) == list(space)
+    assert tuning.settings["max_depth"] == 9
 
 
 def test_the_front_and_the_choice_by_hand():
