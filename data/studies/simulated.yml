@@ -14,10 +14,10 @@ chapters:
   - {<<: *paper1, notebook: model_comparison}
   - {<<: *paper1, notebook: many_airports, airports: [SOLO, DUAL], training_rows: 8000}
 
-  - &paper2 {part: "Paper 2: feature elimination", notebook: five_models, airports: *all, sample_size: 4000, trees: 30}
-  - {<<: *paper2, notebook: nsga_rf}
-  - {<<: *paper2, notebook: rfe_curves}
-  - {<<: *paper2, notebook: rfe_checks}
+  - &paper2 {part: "Paper 2: feature elimination", notebook: five_models, airports: *all, sample_size: 2000, train_size: 2000, trees: 20}
+  - {<<: *paper2, notebook: nsga_rf, search_trees: 10, generations: 10}
+  - {<<: *paper2, notebook: rfe_curves, search_trees: 10, generations: 10, step_trees: 8}
+  - {<<: *paper2, notebook: rfe_checks, search_trees: 10, generations: 10, step_trees: 8, small_draws: 8, large_draws: 2}
 
   - {part: &third Forecasting at pushback, notebook: at_pushback, airports: [TRIO]}
   - {part: *third, notebook: forecaster, airports: [TRIO]}

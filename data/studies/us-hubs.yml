@@ -65,10 +65,17 @@ chapters:
     airports: [PEK, SIN, ATL, ORD, DFW, DEN, LAX, PHX, IAH, LAS, DTW, EWR, SFO, CLT, JFK, LGA, BOS, PHL, MSP, SEA]
 
   - {part: &second "Paper 2: feature elimination", notebook: tracks, airports: [ORY]}
-  - &paper2 {part: *second, notebook: five_models, airports: [DFW, DAL, JFK]}
-  - {<<: *paper2, notebook: nsga_rf}
-  - {<<: *paper2, notebook: rfe_curves}
-  - {<<: *paper2, notebook: rfe_checks}
+  - &paper2
+    part: *second
+    notebook: five_models
+    airports: [SIN, MAN, PEK, DFW]
+    roles: {OperationType: depArr, TaxiDistance: distance, TurnCount: angle_sum, AircraftModel: aircraftModel,
+            FlightCode: flightNumber, Temperature: TemperatureInCelsius, AvgWindSpeed: WindSpeedInMPS,
+            Visibility: VisibilityInMeters}
+    hindsight: [QDepDep, QDepArr, QArrDep, QArrArr]
+  - {<<: *paper2, notebook: nsga_rf, search_trees: 100}
+  - {<<: *paper2, notebook: rfe_curves, search_trees: 100}
+  - {<<: *paper2, notebook: rfe_checks, search_trees: 100}
 
   - {part: &third Forecasting at pushback, notebook: at_pushback, airports: [DFW, JFK], end: 2008-04-30, test_from: 2008-04-01}
   - {part: *third, notebook: forecaster, airports: [DFW, LAX, ATL, ORD, JFK, LGA], end: 2008-03-31, test_from: 2008-03-01}
