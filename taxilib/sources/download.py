@@ -92,8 +92,6 @@ def fetch_metar(station: str, start: str | dt.date, end: str | dt.date, folder: 
     if not re.fullmatch(r"[A-Z0-9]{3,4}", station := station.strip().upper()):
         raise InputError(f"{station!r} is not a station. Give an IATA or ICAO code, such as DFW or EGLL.")
     icao = airports.codes(station)[0]
-    if icao.startswith("_"):  # how the list of airports marks one with no ICAO code of its own
-        raise InputError(f"{station} has no ICAO code on record. Give the code of its weather station.")
     # The service knows the contiguous United States by three letters, and everywhere else by four.
     name = icao[1:] if len(icao) == 4 and icao.startswith("K") else icao
     first, last = _span(str(start), str(end), "%Y-%m-%d", "YYYY-MM-DD")

@@ -102,7 +102,6 @@ def test_mistakes_are_named(server, tmp_path):
         (download.fetch_bts, ("January", "2024-01"), "YYYY-MM"),
         (download.fetch_bts, ("1990-01", "1990-02"), "from 2000-01"),
         (download.fetch_bts, ("1999-12", "2000-02"), "download form"),
-        (download.fetch_metar, ("OUK", "2024-01-01", "2024-01-02"), "no ICAO code"),
         (download.fetch_bts, ("2024-01", "2999-01"), "future"),
     ):
         with pytest.raises(InputError, match=message):

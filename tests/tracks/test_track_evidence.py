@@ -81,8 +81,8 @@ def test_routes_from_the_map_of_orly_go_with_those_taxied(orly, real_data):
     taxied = orly.movements["taxi_distance_m"]
     derived = add_routes(orly.movements.drop(columns="taxi_distance_m"), real_data / "LFPO.osm.json")[0]
     assert derived["taxi_distance_m"].notna().all()
-    for _, phase in derived.groupby("phase"):
-        assert phase["taxi_distance_m"].corr(taxied) > 0.85
+    together = derived.groupby("phase")["taxi_distance_m"].corr(taxied)
+    assert together["departure"] > 0.95 and together["arrival"] > 0.8  # the exit is the crew's choice
 
 
 def test_the_awkward_tracks_at_zurich(real_data):
