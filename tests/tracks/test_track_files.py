@@ -99,7 +99,7 @@ def test_a_trace_reaches_the_movement_table_with_its_aircraft(field):
         (b'[{"timestamp": 1', "cut off or is not JSON"),
         (b"\x00\x9f\x92\x96", "cut off or is not JSON"),
         (gzip.compress(b"[1, 2, 3]", mtime=0)[:-9], "cut off, damaged"),
-        (b'{"elements": []}', "give it with --layout"),
+        (b'{"elements": []}', "give it as `layout`"),
         (b"[1, 2]", "neither a readsb trace"),
         (b"[]", "not a table of tracks"),
         (b'[{"flight": "A1"}]', "Its columns are: flight"),

@@ -68,7 +68,7 @@ def read_reports(path: Path, dates: str | None = None) -> Iterator[pd.DataFrame]
         raise InputError(
             f"{sheets[0].name} is not a table of tracks. Its columns are: {listed(sheets[0].columns)}. "
             "Tracks need timestamp, icao24, latitude, longitude and onground; or Flightradar24's Timestamp, "
-            "Callsign, Position and Altitude. For a table of flights, leave out --layout."
+            "Callsign, Position and Altitude. For a table of flights, leave out `layout`."
         )
     for sheet, found in tables:
         yield _reports(Cells(sheet, sheet.read(found.values()), found), dates)
@@ -81,7 +81,7 @@ def _json_sheet(path: Path) -> Sheet:
     except (AttributeError, KeyError, TypeError, ValueError):
         raise InputError(
             f"{path} is neither a readsb trace nor a list of the traffic library's records. "
-            "If it is the airport's map, give it with --layout."
+            "If it is the airport's map, give it as `layout`."
         ) from None
     frame.index += 1
     return Sheet(path, str(path), "", list(frame), lambda places: (frame.iloc[:, places], 0))
