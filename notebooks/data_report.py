@@ -5,9 +5,10 @@
 # A wrong time zone or a missing week raises no error later on. It only makes every result a little
 # wrong, so this is the page on which to catch it.
 #
-# A *movement* is one departure or one arrival. Its *taxi time* is the time it spends moving or
-# queueing on the ground. A departure taxis out from *off-block*, or *pushback*, when it leaves its
-# parking stand, to take-off. An arrival taxis in from landing to *in-block*, when it stops at its stand:
+# A {term}`movement <Movement>` is one departure or one arrival. Its *taxi time* is the time it spends
+# moving or queueing on the ground. A departure taxis out from {term}`off-block <Off-block>`, when it
+# leaves its {term}`stand <Stand>`, to take-off. An arrival taxis in from landing to
+# {term}`in-block <In-block>`, when it stops at its stand:
 #
 # $$
 # \begin{aligned}
@@ -26,25 +27,46 @@ start = None  # first local day, "YYYY-MM-DD"
 end = None  # last local day, inclusive
 seed = 0  # every chapter takes one; nothing here is random
 
-# %% tags=["hide-input"]
-from dataclasses import replace
+# %% [markdown]
+# ## Where it comes from
+#
+# An airport comes either as a log of flights, with the time of each event, or as a *ready table*: a row
+# for each taxi with its duration and its factors, but no clock. A *factor* is anything known about a
+# flight that may help to explain its taxi time.
 
+# %%
+import matplotlib.dates as dates
 import pandas as pd
+import seaborn as sns
 
-from taxilib.movements import local_day, taxied
-from taxilib.plots import report as plots
-from taxilib.sources.report import data_report, per_hour
+from taxilib.movements import local_day, local_time, taxied
+from taxilib.plots.style import GREY, colour, show
+from taxilib.sources.report import data_report
 from taxilib.study import Chapter
 
 chapter = Chapter(study)
-movements = {code: chapter.movements(code, start, end) for code in airports}
-reports = {
-    code: data_report(
-        replace(chapter.reading(code), movements=movements[code]), chapter.weather(code)
-    )
-    for code in airports
+ready = {code: table for code in airports if (table := chapter.ready(code))}
+logs = {
+    code: chapter.movements(code, start, end) for code in airports if code not in ready
 }
-chapter.say(chapter.note)
+readings = {code: ready.get(code) or chapter.reading(code) for code in airports}
+reports = {
+    code: data_report(readings[code], chapter.weather(code), movements=logs[code])
+    for code in logs
+}
+
+
+# %% tags=["hide-input"]
+def say_once(sentences):
+    """Say each airport's sentences, and those that several share only once."""
+    for sentence in dict.fromkeys(s for some in sentences.values() for s in some if s):
+        where = [code for code, some in sentences.items() if sentence in some]
+        everywhere = len(where) == len(airports)
+        chapter.say(sentence if everywhere else f"{', '.join(where)}: {sentence}")
+
+
+chapter.say(f"The airports: {', '.join(map(chapter.name, airports))}. {chapter.note}")
+say_once({code: [chapter.origin(code)] for code in airports})
 
 # %% [markdown]
 # ## The period and the flights
@@ -54,19 +76,33 @@ chapter.say(chapter.note)
 # tomorrow's cancellations. A row with *no end time* was still taxiing when the record was made, or its
 # end was never logged.
 
-# %% tags=["hide-input"]
-summary = pd.DataFrame({code: report.summary() for code, report in reports.items()})
-chapter.table("summary", summary.rename_axis("Fact"))
+# %%
+if logs:
+    summary = pd.DataFrame({code: report.summary() for code, report in reports.items()})
+    chapter.table("summary", summary.rename_axis("Fact"))
+for code, table in ready.items():
+    rows, columns = table.movements.shape
+    chapter.say(
+        f"{chapter.name(code)} is a ready table of {rows:,} taxis and {columns - 1} factors."
+    )
 
 # %% [markdown]
 # Taxi times are lopsided: most lie near the median, and a few last many times as long. The extremes are
 # also where a wrong clock shows first.
 
-# %% tags=["hide-input"]
-taxi = pd.concat(
-    {code: report.taxi for code, report in reports.items()}, names=["Airport"]
-)
-chapter.table("taxi times", taxi.add_suffix(" (min)"), digits=1)
+# %%
+taxis = {code: taxied(movements) for code, movements in logs.items()}
+taxis |= {code: table.movements.assign(phase="all") for code, table in ready.items()}
+spread = {
+    code: taxis[code]
+    .groupby("phase")["taxi_minutes"]
+    .agg(Shortest="min", Median="median", Longest="max")
+    .sort_index(ascending=False)
+    .rename(str.capitalize)
+    for code in airports
+}
+spread = pd.concat(spread, names=["Airport", "Phase"])
+chapter.table("taxi times", spread.add_suffix(" (min)"), digits=1)
 
 # %% [markdown]
 # ## Gaps
@@ -75,45 +111,70 @@ chapter.table("taxi times", taxi.add_suffix(" (min)"), digits=1)
 # and the data shows it. Where every line falls, rows are probably missing from the files. The first and
 # last days may hold only flights that crossed midnight.
 
-# %% tags=["hide-input"]
-plots.flights_per_day({code: report.per_day for code, report in reports.items()})
+# %%
+palette = {
+    "Departures": colour("departure"),
+    "Arrivals": colour("arrival"),
+    "Scheduled only": GREY,
+}
+
+
+def panels(counts, x, y):
+    """Draw a panel for each airport's table of counts, with a line for each column."""
+    long = pd.concat({code: table.stack() for code, table in counts.items()})
+    long = long.rename_axis(["Airport", x, "Kind"]).reset_index(name=y)
+    lines = {"hue": "Kind", "style": "Kind", "palette": palette, "estimator": None}
+    rows = {"row": "Airport", "height": 1.7, "aspect": 3.5}
+    axes = {"sharex": False, "sharey": False, "legend_out": False}
+    grid = sns.relplot(long, x=x, y=y, kind="line", **lines, **rows, facet_kws=axes)
+    above = {"bbox_to_anchor": (1, 1), "ncols": 3, "title": None, "borderaxespad": 0}
+    sns.move_legend(grid.axes[0, 0], "lower right", **above)
+    return grid.set_titles("").set_titles("{row_name}").set(ylim=(0, None))
+
+
+if logs:
+    by_day = {code: report.per_day[list(palette)] for code, report in reports.items()}
+    grid = panels(by_day, "Local day", "Flights a day")
+    for ax in grid.axes.flat:
+        ax.xaxis.set_major_locator(dates.AutoDateLocator(minticks=3, maxticks=6))
+        ax.xaxis.set_major_formatter(dates.DateFormatter("%d %b %y"))
+    show(grid, "Flights on each day at each airport; a dip is a gap or a disruption.")
 
 # %% tags=["hide-input"]
-gaps = pd.concat(
-    {code: report.gaps.set_index("From") for code, report in reports.items()},
-    names=["Airport"],
-)
-if len(gaps):
-    chapter.say(
-        "These days have under half the usual number of taxis for their weekday."
-    )
-    chapter.table("gaps", gaps, digits=0)
-else:
+gaps = {code: r.gaps.set_index("From") for code, r in reports.items() if len(r.gaps)}
+if gaps:
+    chapter.say("These days have under half the usual taxis for their weekday.")
+    chapter.table("gaps", pd.concat(gaps, names=["Airport"]), digits=0)
+elif logs:
     chapter.say("No day has under half the usual number of taxis for its weekday.")
+say_once({code: ["A ready table has no dates, so no gap can show."] for code in ready})
 
 # %% [markdown]
 # ## Are the clocks right?
 #
-# Most airports are nearly silent in the small hours. If the quiet stretch below lies in the daytime,
-# times in UTC (universal time) were read as local, or the reverse.
+# Most airports are quietest in the small hours. If the quiet stretch lies in the daytime, times in UTC
+# (universal time) were read as local, or the reverse.
 
-# %% tags=["hide-input"]
-plots.flights_per_hour({code: per_hour(movements[code]) for code in airports})
+# %%
+by_hour = {}
+for code in logs:
+    flown = taxis[code]
+    counts = pd.crosstab(local_time(flown).dt.hour, flown["phase"].str.title() + "s")
+    by_hour[code] = counts.reindex(range(24), fill_value=0) / local_day(flown).nunique()
+if logs:
+    grid = panels(by_hour, "Local hour in which the taxi began", "Flights an hour")
+    grid.set(xticks=range(0, 24, 3), xlim=(0, 23))
+    show(grid, "Mean departures and arrivals in each local hour at each airport.")
 
 # %% [markdown]
+# ## What was assumed
+#
 # This is what taxilib assumed or noticed while reading. The guide to [file formats](/guide/formats.md)
 # has the rules, and the option that overrides each.
 
 # %% tags=["hide-input"]
-notes = dict.fromkeys(note for report in reports.values() for note in report.notes)
-for note in notes:
-    where = [code for code, report in reports.items() if note in report.notes]
-    chapter.say(note if len(where) == len(airports) else f"{', '.join(where)}: {note}")
-chapter.say(
-    ""
-    if notes
-    else "Every time carried its offset from UTC, so nothing had to be assumed."
-)
+notes = {code: (reports.get(code) or ready[code]).notes for code in airports}
+say_once({code: some or ["Nothing had to be assumed."] for code, some in notes.items()})
 
 # %% [markdown]
 # ## Rows left out
@@ -121,9 +182,9 @@ chapter.say(
 # Every row of the files that is not in the table is counted under the first reason that applies. The
 # counts are for the whole files, whatever period was chosen.
 
-# %% tags=["hide-input"]
+# %%
 left_out = pd.DataFrame(
-    {code: report.left_out for code, report in reports.items()}, dtype=float
+    {code: readings[code].left_out for code in airports}, dtype=float
 )
 if left_out.empty:
     chapter.say("No row was left out.")
@@ -133,61 +194,68 @@ else:
 # %% [markdown]
 # ## What is recorded
 #
-# A *factor* is anything known about a flight that may help to explain its taxi time. The table gives the
-# per cent of taxis for which each is filled in. A factor that the source lacks is never invented: later
-# chapters run without it, and can say nothing about its effect.
+# The table gives the per cent of taxis for which each factor is filled in. A factor that the source
+# lacks is never invented: later chapters run without it, and can say nothing about its effect.
 
-# %% tags=["hide-input"]
+# %%
 recorded = pd.DataFrame({code: report.recorded for code, report in reports.items()})
 if recorded.any(axis=None):
-    chapter.table(
-        "recorded", recorded[recorded.any(axis=1)].add_suffix(" (%)"), digits=0
-    )
+    recorded = recorded[recorded.any(axis=1)]
+    chapter.table("recorded", recorded.add_suffix(" (%)"), digits=0)
+for code, table in ready.items():
+    factors = table.movements.drop(columns="taxi_minutes").rename_axis(columns="Factor")
+    about = {"Filled in (%)": 100 * factors.notna().mean(), "Values": factors.nunique()}
+    chapter.table(f"factors at {code}", pd.DataFrame(about), digits=0, show=not logs)
+
+# %% tags=["hide-input"]
 lacking = {code: ", ".join(report.not_recorded()) for code, report in reports.items()}
-for factors in dict.fromkeys(filter(None, lacking.values())):
-    chapter.say(
-        f"Not recorded at {', '.join(code for code in airports if lacking[code] == factors)}: {factors}."
-    )
+say_once({code: [f"Not recorded: {text}."] for code, text in lacking.items() if text})
 
 # %% [markdown]
 # ## How far to trust it
 #
 # The report sees only the files. It cannot count flights that the source never logs, such as cargo or
 # foreign airlines in some statistics, although they share the taxiways. Nor can it tell a time that is
-# wrong but plausible from a right one.
+# wrong but plausible from a right one, or whether a ready table's factors were known before the taxi.
 #
 # ## In short
 
 # %% tags=["hide-input"]
-for code, report in reports.items():
-    facts = report.summary()
-    medians = [
-        f"{minutes:.0f} minutes for {phase.lower()}s"
-        for phase, minutes in report.taxi["Median"].items()
-    ]
-    chapter.say(
-        f"{code} has {facts['Departures']} departures and {facts['Arrivals']} arrivals over "
-        f"{facts['Days']} days. The median taxi takes {' and '.join(medians)}."
-    )
+for code in airports:
+    medians = spread.loc[code, "Median"]
+    if code in ready:
+        size = f"{len(taxis[code]):,} taxis with no dates"
+        usual = f"{medians['All']:.1f} minutes"
+    else:
+        size = "{Departures} departures and {Arrivals} arrivals over {Days} days"
+        size = size.format_map(summary[code])
+        usual = " and ".join(
+            f"{minutes:.1f} minutes for {phase.lower()}s"
+            for phase, minutes in medians.items()
+        )
+    chapter.say(f"{chapter.name(code)} has {size}. The median taxi takes {usual}.")
 
 # %% [markdown]
 # ## Try it
 #
-# Do cancelled flights go with long taxis? For the first airport, list the five days with the longest
-# mean taxi time beside their number of scheduled-only rows.
+# Do cancelled flights go with long taxis? For the log with the most scheduled-only rows, list the five
+# days with the longest mean taxi time beside their number of such rows.
 
 # %% tags=["solution"]
-flown = taxied(movements[airports[0]])
-days = reports[airports[0]].per_day[["Scheduled only"]].copy()
-days["Mean taxi time (min)"] = flown["taxi_minutes"].groupby(local_day(flown)).mean()
-slowest = (
-    days.nlargest(5, "Mean taxi time (min)")
-    .rename(lambda day: f"{day:%Y-%m-%d}")
-    .rename_axis("Day")
-)
-chapter.table(
-    "slowest days", slowest, digits={"Scheduled only": 0, "Mean taxi time (min)": 1}
-)
-chapter.say(
-    f"For comparison, a median day has {days['Scheduled only'].median():,.0f} scheduled-only rows."
-)
+if logs:
+    code = max(logs, key=lambda code: reports[code].per_day["Scheduled only"].sum())
+    days = reports[code].per_day[["Scheduled only"]].copy()
+    by_date = taxis[code]["taxi_minutes"].groupby(local_day(taxis[code]))
+    days["Mean taxi time (min)"] = by_date.mean()
+    slowest = days.nlargest(5, "Mean taxi time (min)")
+    slowest.index = slowest.index.strftime("%Y-%m-%d").rename("Day")
+    chapter.table(
+        "slowest days", slowest, digits={"Scheduled only": 0, "Mean taxi time (min)": 1}
+    )
+    chapter.say(
+        f"At {chapter.name(code)} the middle one of these days has "
+        f"{slowest['Scheduled only'].median():,.0f} scheduled-only rows, against "
+        f"{days['Scheduled only'].median():,.0f} on a median day."
+    )
+else:
+    chapter.say("A ready table has neither days nor cancelled flights to compare.")

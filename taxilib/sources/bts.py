@@ -77,6 +77,7 @@ def read_bts(sheet: Sheet, request: Request, chosen: dict[str, str]) -> list[pd.
     cells = Cells(sheet, frame, columns)
     phases = _phases(cells, request)
     here = {phase: request.here(cells, SIDES[phase][0]) for phase in phases}
+    request.admit(sum(int(rows.sum()) for rows in here.values()))
     rest = cells.rows(~pd.concat(here, axis=1).any(axis=1))
     # Some copies give a month's airports as BTS's five-digit numbers, which must not pass for elsewhere.
     numbered = rest.parse(SIDES[phases[0]][0], str.isdigit, "float64")

@@ -9,7 +9,7 @@ from typing import Any
 import pandas as pd
 
 from taxilib.errors import InputError
-from taxilib.sources.tables import Sheet, key
+from taxilib.sources.tables import Sheet, key, matching
 
 BLANK = frozenset(
     {"", "-", "--", "NA", "N/A", "n/a", "#N/A", "NULL", "null", "NaN", "nan", "NaT", "<NA>", "\\N"}
@@ -145,10 +145,8 @@ class Cells:
         """Return whether each row has anything in any of some columns."""
         filled = pd.Series(False, self.frame.index)
         for column in (self.frame[self.columns[ours]] for ours in some if ours in self):
-            distinct = column.astype("category").cat.categories if column.dtype.kind == "O" else pd.Index([])
-            filled |= column.notna() & ~column.isin(
-                distinct[distinct.astype("str").str.strip().isin(self.blank)]
-            )
+            blank = rf"^\s*({'|'.join(map(re.escape, self.blank))})\s*$"
+            filled |= ~(column.isna() | (column.dtype.kind == "O" and matching(column, blank)))
         return filled
 
 

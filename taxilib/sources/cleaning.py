@@ -90,13 +90,14 @@ def _neighbours_replaced(rows: pd.DataFrame) -> pd.Index:
     unfinished = (a["state"] < 2) | (b["state"] < 2)
     overlap = (b["moment"] < a["end"]) & (a["moment"] < b["end"])
     near = np.abs(b["moment"] - a["moment"]) < RETIMED
+    retimed = near | (np.abs(b["due"] - a["due"]) < RETIMED)
 
     def agree(label: str) -> np.ndarray:
         return np.asarray((a[label] == b[label]) | (np.minimum(a[label], b[label]) < 0))
 
     one_slot = a["due"] == b["due"]
     one_time = (a["moment"] == b["moment"]) | (a["end"] == b["end"])
-    overtaken = unfinished & near & (a_loses == (index[:-1] < index[1:]))
+    overtaken = unfinished & retimed & (a_loses == (index[:-1] < index[1:]))
     # A number can be flown twice, so within one file it takes more to show that two rows are one flight.
     across = (one_slot & (unfinished | near)) | (agree("registration") & (one_time | overlap | overtaken))
     within = agree("other_airport") & ((one_slot & unfinished) | (agree("registration") & one_time))

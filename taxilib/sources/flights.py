@@ -15,7 +15,7 @@ from taxilib.sources.cells import BLANK, Cells, choose, find, infer, listed, nam
 from taxilib.sources.cleaning import clean
 from taxilib.sources.files import FilePath, Paths, as_paths
 from taxilib.sources.logs import read_log
-from taxilib.sources.reading import MAX_MOVEMENTS, Reading, Request
+from taxilib.sources.reading import Reading, Request
 from taxilib.sources.spelling import check_order
 from taxilib.sources.tables import Sheet, key, open_sheets
 
@@ -176,10 +176,6 @@ def _from_tables(paths: list[Path], request: Request) -> list[tuple[int, pd.Data
             if sheet.encoding == "cp1252" and not request.encoding:
                 request.notes.append(
                     f"{path.name} was read as cp1252, Windows Western text; `encoding` sets another."
-                )
-            if sum(len(part) for _, part in parts) > MAX_MOVEMENTS:
-                raise InputError(
-                    f"The files hold more than {MAX_MOVEMENTS:,} movements, the limit. Give a shorter period."
                 )
         if not read:
             raise InputError(_unrecognised(max(passed_over, key=lambda sheet: len(sheet.columns)), request))

@@ -30,6 +30,7 @@ def read_log(sheet: Sheet, request: Request, columns: dict[str, dict[str, str]])
     two_flights = every["departure"].columns.get("flight") != every["arrival"].columns.get("flight")
     turnarounds = bool(both.any()) and (two_flights or not one_end)
     ours = mine if turnarounds else _own_ends(first, mine, here)
+    request.admit(int(ours.sum().sum()))
     if ours.any(axis=None):
         times = LogTimes({phase: cells.rows(ours.any(axis=1)) for phase, cells in sides.items()}, request)
         if turnarounds and not (two_flights or times.are_turnarounds()):

@@ -12,7 +12,7 @@ from taxilib.sources.cells import Cells, code
 
 ELSEWHERE, STRAY, REPEAT = "at another airport", "not a row of the table", "repeat of another row"
 # The most that are read at once in 4 GB of memory.
-MAX_MOVEMENTS = 3_000_000
+MAX_MOVEMENTS = 2_500_000
 
 
 @dataclass(frozen=True)
@@ -48,6 +48,7 @@ class Request:
     left_out: Counter[str] = field(default_factory=Counter)
     notes: list[str] = field(default_factory=list)
     unused: dict[str, None] = field(default_factory=dict)
+    count: int = 0
     others: Counter[str] = field(default_factory=Counter)
 
     def zone(self) -> str:
@@ -59,6 +60,14 @@ class Request:
                 'or give its zone, as in `timezone="Europe/Paris"`.'
             )
         return self.timezone
+
+    def admit(self, movements: int) -> None:
+        """Count movements that are about to be read, and refuse those past the limit."""
+        self.count += movements
+        if self.count > MAX_MOVEMENTS:
+            raise InputError(
+                f"The files hold over {MAX_MOVEMENTS:,} movements, the limit. Give a shorter period."
+            )
 
     def here(self, cells: Cells, ours: str) -> pd.Series:
         """Return which rows name the airport in a column, and remember the other airports named."""

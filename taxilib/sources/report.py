@@ -89,9 +89,11 @@ class DataReport:
         ]
 
 
-def data_report(reading: Reading, weather: pd.DataFrame | None = None) -> DataReport:
-    """Return the report on an airport's movements, and on its weather if there is any."""
-    movements = reading.movements
+def data_report(
+    reading: Reading, weather: pd.DataFrame | None = None, movements: pd.DataFrame | None = None
+) -> DataReport:
+    """Return the report on an airport's reading and its weather; `movements` narrows it to some rows."""
+    movements = reading.movements if movements is None else movements
     flown = taxied(movements)
     per_day = _per_day(movements)
     taxi = flown.groupby("phase")["taxi_minutes"].agg(Shortest="min", Median="median", Longest="max")
@@ -131,14 +133,6 @@ def table_lines(reading: Reading) -> list[str]:
         f"  Rows left out  {left_out or 'none'}",
         *(f"  Note: {note}" for note in reading.notes),
     ]
-
-
-def per_hour(movements: pd.DataFrame) -> pd.DataFrame:
-    """Return the mean number of Departures and Arrivals that start to taxi in each local hour."""
-    flown = taxied(movements)
-    hour = local_time(flown).dt.hour
-    counts = {f"{phase.capitalize()}s": hour[flown["phase"] == phase].value_counts() for phase in PHASES}
-    return pd.DataFrame(counts).reindex(range(24)).fillna(0) / max(local_day(flown).nunique(), 1)
 
 
 def require_enough(movements: pd.DataFrame) -> None:
@@ -196,8 +190,8 @@ def _gaps(taxis: pd.Series) -> pd.DataFrame:
 def _doubts(flown: pd.DataFrame, weather_share: float | None) -> list[str]:
     """Return warnings of mistakes that no single row shows."""
     doubts = []
-    hourly = per_hour(flown).sum(axis=1)
-    if len(flown) >= 200 and hourly.loc[1:4].mean() > hourly.mean():
+    hour = local_time(flown).dt.hour
+    if len(flown) >= 200 and hour.between(1, 4).mean() > 4 / 24:
         doubts.append(
             "The airport is busier than average from 01:00 to 05:00. Unless it is a night hub, "
             "the times were read in the wrong zone: see `utc` and `timezone`."

@@ -86,13 +86,8 @@ class Sheet:
         frame = frame.set_axis(loaded, axis=1)
         echoes, totals = np.zeros((2, len(frame)), "int16")
         for place, column in frame.select_dtypes(["category", "str"]).items():
-            distinct = column.astype("category").cat
-            text = pa.array(distinct.categories.astype("str"))
             for count, pattern in ((echoes, rf"\W*\Q{self.columns[place]}\E\s*$"), (totals, TOTAL)):
-                if (
-                    fits := pc.match_substring_regex(text, f"^{pattern}").to_numpy(zero_copy_only=False)
-                ).any():
-                    count += np.append(fits, False)[distinct.codes]
+                count += matching(column, f"^{pattern}")
         # An airline may be called Total, but its row has a date.
         undated = [row for row, *cells in frame[totals > 0].itertuples() if not DATED.search(str(cells))]
         frame = frame[places].set_axis(names, axis=1)
@@ -101,6 +96,20 @@ class Sheet:
             frame = frame[~(other | blank)]
         frame.attrs = {"stray": stray + int(other.sum()), "blank": int((blank & ~other).sum())}
         return frame
+
+
+def distinct(column: pd.Series) -> tuple[pd.Series, np.ndarray]:
+    """Return a column's text, each value once if it is held as categories, and each row's place in it."""
+    if not isinstance(column.dtype, pd.CategoricalDtype):
+        return column.astype("str").fillna("").reset_index(drop=True), np.arange(len(column))
+    return pd.Series(column.cat.categories.astype("str").append(pd.Index([""]))), column.cat.codes.to_numpy()
+
+
+def matching(column: pd.Series, pattern: str) -> np.ndarray | bool:
+    """Return which cells hold a pattern, or False if none does."""
+    text, places = distinct(column)
+    found = pc.match_substring_regex(pa.array(text), pattern).to_numpy(zero_copy_only=False)
+    return found[places] if found.any() else False
 
 
 def key(column: str) -> str:
@@ -276,23 +285,32 @@ def _text_rows(
             f"names. The file is cut off, or a cell holds {separator!r} without quotes. "
             "Export it again, or mend that row."
         ) from None
-    frame = table.to_pandas(use_threads=False)
+    parsed = dict(zip(table.column_names, table.columns, strict=True))
+    del table
+    frame = pd.DataFrame({column: _compact(parsed.pop(column)) for column in kinds})
     rows = pd.RangeIndex(len(frame) + len(stray)) + options.skip_rows + 1
     frame.index = rows.drop(stray) if stray else rows
     # A quote left open in the last column would silently take the rows below into its cell.
-    last = frame[names[-1]]
-    swallowed = last.cat.categories.astype("str").str.contains(
-        rf"[\r\n](?:.*[{separator}]){{{len(names) - 1}}}"
-    )
-    if swallowed.any():
-        row = last.isin(last.cat.categories[swallowed]).idxmax()
+    swallowed = matching(frame[names[-1]], rf"[\r\n](?:.*[{separator}]){{{min(len(names) - 1, 999)}}}")
+    if np.any(swallowed):
+        row = frame.index[np.argmax(swallowed)]
         raise InputError(
             f"{name}, row {row}: the last cell opens a quote and never closes it. Mend that row."
         )
     for column in wanted:
-        if frame[column].cat.categories.astype("str").str.startswith("'").any():
+        if np.any(matching(frame[column], "^'")):
             frame[column] = frame[column].map(_unguarded)
     return frame[wanted], len(stray)
+
+
+def _compact(column: pa.ChunkedArray) -> pd.Series:
+    """Return a column as categories or, if like times to the second it hardly repeats, as plain text."""
+    varied = 2 * sum(len(chunk.dictionary) for chunk in column.chunks) > len(column)
+    return (
+        (column.cast(pa.large_string()) if varied else column)
+        .to_pandas()
+        .astype("str" if varied else "category")
+    )
 
 
 def _workbook(path: Path, name: str, stream: io.BytesIO, known: Collection[str]) -> Iterator[Sheet]:

@@ -15,7 +15,7 @@ from taxilib.movements import TIME_TYPE
 from taxilib.sources import airports, spelling
 from taxilib.sources.cells import Cells, tidy
 from taxilib.sources.spelling import DAY_FIRST, MONTH_FIRST, YEAR_FIRST
-from taxilib.sources.tables import key
+from taxilib.sources.tables import distinct, key
 
 DAY, HOUR = pd.Timedelta(days=1), pd.Timedelta(hours=1)
 NAIVE = "datetime64[us]"
@@ -186,18 +186,21 @@ def _split(cells: Cells, ours: str) -> pd.DataFrame:
         return pd.DataFrame(
             {"date": wall.dt.normalize(), "clock": wall - wall.dt.normalize(), "offset": offset}
         )
-    # Each distinct cell is looked at once.
-    distinct = column.astype("category").cat.remove_unused_categories().cat
-    text = pd.Series(distinct.categories.astype("str").append(pd.Index([""])), dtype="str")
+    if isinstance(column.dtype, pd.CategoricalDtype):
+        column = column.cat.remove_unused_categories()
+    text, places = distinct(column)
     unusual = ~text.str.fullmatch(r"[!-~]+( [!-~]+)*") | ~text.str.contains(r"\d:\d")
-    tidied = [tidy(value) for value in text[unusual].tolist()]
+    odd, spelt = pd.factorize(text[unusual])
+    tidied = [tidy(value) for value in spelt.tolist()]
     tidied = ["" if t in cells.blank or spelling.is_no_time(t) else t for t in tidied]
     # In a column of dates, 13.05.24 and 240513 are no times of day.
     dates = ours in ("date", "taxi_date")
-    text[unusual] = list(map(spelling.with_colon, tidied)) if dates else spelling.with_colons(tidied)
+    tidied = list(map(spelling.with_colon, tidied)) if dates else spelling.with_colons(tidied)
+    if tidied:
+        text[unusual] = pd.array(tidied, "str")[odd]
     found = pc.extract_regex(pa.array(text), spelling.STAMP)
     parts = {part: pc.struct_field(found, part).dictionary_encode() for part in ("date", "clock", "offset")}
-    return pa.table(parts).to_pandas(use_threads=False).take(distinct.codes).set_axis(index)
+    return pa.table(parts).to_pandas(use_threads=False).take(places).set_axis(index)
 
 
 def _settle(

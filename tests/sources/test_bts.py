@@ -92,10 +92,10 @@ def test_what_cannot_be_read_is_explained(read):
 
 
 def test_a_file_is_parsed_once_until_it_changes(save, tmp_path, monkeypatch):
-    parses, parse = [], tables.Sheet.read
+    parses, parse = [], tables._text
     monkeypatch.setenv("TAXILIB_CACHE", str(tmp_path / "cache"))
     monkeypatch.setattr(bts, "CACHE_FROM_LINES", 0)
-    monkeypatch.setattr(tables.Sheet, "read", lambda *args: parses.append(1) or parse(*args))
+    monkeypatch.setattr(tables, "_text", lambda *args: parses.append(1) or parse(*args))
     path = save(FLIGHTS)
     first = read_movements(path, "DFW")
     assert len(read_movements(path, "LAX")) == 3

@@ -79,3 +79,12 @@ def test_row_order_changes_neither_table_nor_fingerprint(hub):
         shuffled = table.sample(frac=1, random_state=0)
         pd.testing.assert_frame_equal(mv.validate(shuffled), mv.validate(table))
         assert mv.fingerprint(shuffled) == mv.fingerprint(table) != mv.fingerprint(table[1:])
+
+
+def test_the_fingerprint_ignores_the_last_bits_of_numbers(hub_weather):
+    humidity = hub_weather["relative_humidity"]
+    for nudged in (np.nextafter(humidity, 0), np.nextafter(humidity, 200)):
+        assert mv.fingerprint(hub_weather.assign(relative_humidity=nudged)) == mv.fingerprint(hub_weather)
+    assert mv.fingerprint(hub_weather.assign(relative_humidity=humidity + 0.001)) != mv.fingerprint(
+        hub_weather
+    )

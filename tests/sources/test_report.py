@@ -4,7 +4,7 @@ import pytest
 from taxilib.errors import InputError
 from taxilib.movements import local_day, taxied
 from taxilib.sources import Reading, read_weather
-from taxilib.sources.report import data_report, per_hour, require_enough, require_near
+from taxilib.sources.report import data_report, require_enough, require_near
 
 
 def test_the_report_finds_a_missing_stretch(hub, hub_weather):
@@ -33,13 +33,6 @@ def test_a_report_on_next_to_nothing(read):
     summary = data_report(reading).summary()
     assert (summary["Days"], summary["Departures"], summary["No end time"]) == ("1", "0", "1")
     assert "weather" in data_report(reading).lines()[-2]
-
-
-def test_flights_per_hour(read):
-    table = read(
-        "AOBT,ATOT\n" + "".join(f"2024-01-{day} 10:50,2024-01-{day} 11:05\n" for day in (15, 15, 16))
-    )
-    assert per_hour(table.movements).stack()[lambda counts: counts > 0].to_dict() == {(10, "Departures"): 1.5}
 
 
 def test_too_little_data_is_refused_with_what_is_needed(hub):

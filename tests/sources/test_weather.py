@@ -164,3 +164,61 @@ def test_a_true_minus_sign_among_bare_numbers_is_read(save):
     text = "\n".join(["datetime,temp,dwpt,rhum,prcp,snow,wdir,wspd,wpgt,pres,tsun,coco", *rows])
     weather = read_weather(save(text.replace("23:00:00,23.8,12.7", "23:00:00,23.8,\u22124.4")))
     assert weather["dew_point_c"].iloc[-1] == -4.4
+
+
+def one_report(save, *reports):
+    rows = "".join(f"2023-02-20 {hour:02}:00,{report}\n" for hour, report in enumerate(reports))
+    return read_weather(save("valid,metar\n" + rows))
+
+
+def test_slashes_are_no_measurement(save):
+    weather = one_report(
+        save,
+        "LFRS 200000Z AUTO 20008KT //// FG VV/// 07/07 Q1011",
+        "LFRS 200100Z AUTO /////KT //// // ////// ///// Q////",
+        "AUTO LFRS 200200Z 20008KT 4000 NCD 07/03 Q1011=",
+    )
+    assert list(weather["time"].dt.hour) == [0, 2] and weather.attrs["station"] == "LFRS"
+    assert weather[["visibility_m", "atmap"]].fillna(-1).to_numpy().tolist() == [[-1, -1], [4000, 0]]
+
+
+@pytest.mark.parametrize(
+    ("automatic", "manned"),
+    [
+        ("BLSN FEW040 M05/M12", "FEW040 M05/M12"),
+        ("DRSN FEW040 M05/M12", "FEW040 M05/M12"),
+        ("SHRA SCT025///CB 09/05", "SHRA SCT025CB 09/05"),
+        ("SCT025 ///TCU 09/05", "SCT025 FEW030TCU 09/05"),
+    ],
+)
+def test_reports_that_mean_the_same_score_the_same(save, automatic, manned):
+    weather = one_report(save, f"CYQR 200000Z 27010KT 9SM {automatic}", f"CYQR 200100Z 27010KT 9SM {manned}")
+    assert (weather[["atmap", "weather_code"]].nunique() == 1).all()
+    assert (weather["atmap"][0] > 0) == ("///" in automatic)
+
+
+def test_meteostats_zone_is_stated_and_can_be_set(save):
+    path = save("time,temp,dwpt,wspd\n" + "".join(f"2023-11-05 0{hour}:00,5,2,9\n" for hour in (0, 1, 1, 2)))
+    assert "taken as UTC" in read_weather(path).attrs["notes"][0]
+    assert list(read_weather(path, timezone="America/Chicago")["time"].dt.hour) == [5, 6, 7, 8]
+
+
+def test_a_plain_table_with_running_totals(save):
+    rows = ["0,50,NW,2,0", "1,50,NW,5,0", "2,41,SE,6,1", "3,41,SE,10,2", "4,32,cv,1,0", "8,32,cv,170,0"]
+    path = save("year,month,day,hour,T,From,Run,Wet\n" + "".join(f"2023,2,20,{row}\n" for row in rows))
+    columns = {"temperature_f": "T", "wind_direction_deg": "From", "wind_speed_ms": "Run", "rain": "Wet"}
+    weather = read_weather(path, columns=columns, timezone="Asia/Tokyo", running_totals=["Run"]).fillna(-1)
+    assert list(weather["time"].dt.hour) == [15, 16, 17, 18, 19, 23]
+    assert list(weather["temperature_c"]) == pytest.approx([10, 10, 5, 5, 0, 0])
+    assert list(weather["wind_direction_deg"]) == [315, 315, 135, 135, -1, -1]
+    knots = [-1, *(metres * 3600 / 1852 for metres in (3, 6, 4, 1)), -1]
+    assert list(weather["wind_speed_kt"]) == pytest.approx(knots)
+    assert list(weather["weather_code"]) == [0, 0, 8, 8, 0, 0] and "thunderstorm" not in weather
+    for options, message in (
+        ({"columns": columns}, "Give the weather's zone"),
+        ({"columns": columns, "timezone": "UTC"}, r'running_totals=\["Run"\]'),
+        ({"columns": {"gust_kt": "Gust"}}, "has no column Gust"),
+        ({"columns": {"wind": "Run"}}, "not one of ours"),
+    ):
+        with pytest.raises(InputError, match=message):
+            read_weather(path, **options)
