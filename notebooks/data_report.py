@@ -57,7 +57,7 @@ reports = {
 
 
 # %% tags=["hide-input"]
-def say_once(sentences):
+def say_once(sentences: dict[str, list[str]]) -> None:
     """Say each airport's sentences, and those that several share only once."""
     for sentence in dict.fromkeys(s for some in sentences.values() for s in some if s):
         where = [code for code, some in sentences.items() if sentence in some]
@@ -119,7 +119,7 @@ palette = {
 }
 
 
-def panels(counts, x, y):
+def panels(counts: dict[str, pd.DataFrame], x: str, y: str) -> sns.FacetGrid:
     """Draw a panel for each airport's table of counts, with a line for each column."""
     long = pd.concat({code: table.stack() for code, table in counts.items()})
     long = long.rename_axis(["Airport", x, "Kind"]).reset_index(name=y)
