@@ -9,7 +9,7 @@ data:
     Of the US airports only DFW has weather: Dallas Love Field's reports, from 18 km away.
   flights: [2008.csv.bz2]
   aircraft: plane-data.csv
-  weather: {DFW: 722583-13960-2008.gz, DAL: 722583-13960-2008.gz}
+  weather: {DFW: 722583-13960-2008.gz}
   tracks: quickstart.json.gz
   track_layout: LFPO.osm.json
   awkward_tracks: zurich_airport.json.gz
@@ -47,7 +47,7 @@ data:
       target: TaxiTime
 parameters: {seed: 0}
 chapters:
-  - {part: The flights, notebook: data_report, airports: [DFW, DAL, JFK]}
+  - {part: The flights, notebook: data_report, airports: [PEK, SIN, MAN, DFW, JFK]}
 
   - &paper1
     part: "Paper 1: scenario matching"
