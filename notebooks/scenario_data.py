@@ -173,6 +173,7 @@ chapter.say(f"All eight indices agree for {sum(same)} of {len(same)} flights tri
 #   will be cancelled. Each departure that has pushed back, ours too, is expected to take its own typical
 #   time: the median of training flights in that hour, corrected for its airline, apron, runway and stand.
 #   One still on its stand is expected to take the mean typical time of the last hour's departures.
+#   Where the data has no timetable, flights are expected to keep the last hour's pace.
 #
 # We judge the paper's claims with hindsight, since the strong correlations it reports are
 # [what a window of the taxi's own length gives](feature_correlation.ipynb#is-it-congestion-or-the-window).
@@ -191,10 +192,6 @@ alike = forms["hindsight"].corrwith(forms["planned"])
 means = {f"Mean, {kind}": indices.mean() for kind, indices in forms.items()}
 table = pd.DataFrame({"Correlation of the two": alike, **means}).rename_axis("Index")
 chapter.table("the two forms", table, digits=dict.fromkeys(means, 1))
-if "scheduled_time" not in movements[airport]:
-    chapter.say(
-        "With no schedule, the planned indices count only aircraft on the move."
-    )
 
 # %% [markdown]
 # ## All 33 features

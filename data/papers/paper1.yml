@@ -165,8 +165,9 @@ departures:
       Events so far, and the schedule for flights yet to move, cancelled ones included, until they are 30 minutes
       overdue. A departure that has pushed back is expected to take the training median for the local hour,
       corrected in turn for any airline, apron, runway and stand with at least 20 training flights. One on its stand
-      takes the mean of those times over the last hour, and an arrival the mean taxi-in so far.
-    why: It is what a controller could know. Beijing's arrivals have no timetable, so there only those on the ground count.
+      takes the mean of those times over the last hour, and an arrival the mean taxi-in so far. With no timetable, as for
+      Beijing's arrivals, flights are expected to keep the last hour's pace.
+    why: It is what a controller could know.
   - topic: Runway gate group
     paper: A pairing of the runway and the parking position.
     here: The runway and the stand, or the runway and the apron where no stand is recorded, as at Beijing.

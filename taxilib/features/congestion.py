@@ -23,7 +23,8 @@ from taxilib.movements import local_time, seconds, taxied
 INDICES = ("SIFI1", "SIFI2", "SCFI1", "SCFI2", "AQLI1", "AQLI2", "SRDI1", "SRDI2")
 DELTA = 15 * 60.0  # seconds either side of pushback, for SRDI
 PATIENCE = 30 * 60.0  # a flight this far behind its schedule is no longer expected
-LOST_AFTER = 3 * 3600.0  # without a limit, one lost take-off time would swell every later count
+HOUR = 3600.0
+LOST_AFTER = 3 * HOUR  # without a limit, one lost take-off time would swell every later count
 
 
 class _Traffic(NamedTuple):
@@ -46,6 +47,7 @@ def congestion_indices(
             only what is known at its pushback: the events so far, the schedule for flights yet to move
             (so one that will be cancelled is still expected), and each departure's own `typical_taxi`.
             One still on its stand is expected to take the mean of those that left in the last hour.
+            With no schedule, departures or arrivals are expected to keep the last hour's pace.
         typical_taxi: For `"planned"`, the expected taxi-out in minutes: a number, or a Series with a value
             for each departure that pushed back. By default, and for one that the Series lacks because
             it has no take-off, it is the mean of the taxis completed by its pushback.
@@ -134,6 +136,9 @@ def _so_far(traffic: _Traffic, t: NDArray) -> tuple[NDArray, NDArray, NDArray, N
 
 def _awaited(traffic: _Traffic, scheduled: NDArray, deadline: NDArray, t: NDArray) -> NDArray:
     """Return how many flights scheduled before `deadline` have not begun to taxi and are still expected."""
+    if np.isnan(scheduled).all():  # with no timetable, flights are expected to keep the last hour's pace
+        starts = Events(traffic.start)
+        return np.round((starts.until(t) - starts.until(t - HOUR)) * (deadline - t) / HOUR).astype(int)
     return count_pending(scheduled, np.fmin(traffic.start, scheduled + PATIENCE), deadline, t)
 
 
@@ -143,7 +148,7 @@ def _expected_departures(
     t, own, moving = out.start[flown], taxi[flown], (out.end > out.start)[flown]
     end, ahead, taxiing, recent = _so_far(out, t)
     starts, totals = Events(out.start), np.concatenate([[0], np.cumsum(taxi[np.argsort(out.start)])])
-    first, last = starts.until(t - 3600), starts.until(t)
+    first, last = starts.until(t - HOUR), starts.until(t)
     usual = np.round((totals[last] - totals[first]) / (last - first))  # for those still on their stands
 
     def takeoffs(deadline: NDArray) -> NDArray:
@@ -163,7 +168,8 @@ def _expected_arrivals(
     landing: _Traffic, scheduled: NDArray, t: NDArray, taxi: NDArray
 ) -> dict[str, NDArray]:
     _, ahead, taxiing, recent = _so_far(landing, t)
-    taxi_in = _running_mean(landing, t)  # the timetable gives in-block, this long after landing
+    # A timetable gives in-block, a taxi-in after the landing.
+    taxi_in = 0 if np.isnan(scheduled).all() else _running_mean(landing, t)
     landings = _awaited(landing, scheduled, t + taxi + taxi_in, t)
     soon = _awaited(landing, scheduled, t + DELTA + taxi_in, t)
     return {"SIFI": ahead, "SCFI": taxiing + landings, "AQLI": landings, "SRDI": recent + soon}

@@ -136,6 +136,15 @@ def test_placebo_counts_the_same_local_time_a_week_earlier_across_the_clock_chan
     assert placebo.drop(4).isna().all(axis=None)
 
 
+def test_with_no_timetable_arrivals_are_expected_at_the_last_hours_pace():
+    landings = pd.DataFrame({"out": False, "start": np.arange(2.0, 200, 5)}).assign(end=lambda f: f.start + 4)
+    ours = pd.DataFrame({"out": True, "start": [100.0], "end": 190})
+    flights = pd.concat([landings, ours], ignore_index=True).assign(scheduled=np.nan)
+    for known_by in (flights, flights[flights.start <= 100]):
+        indices = congestion_indices(table(known_by), "planned", 20).iloc[0]
+        assert indices[["SIFI2", "AQLI2", "SCFI2", "SRDI2"]].tolist() == [1, 4, 5, 6]
+
+
 def test_no_arrivals_and_no_schedule_give_zero_arrival_counts():
     flights = random_flights(0)
     indices = congestion_indices(table(flights[flights.out]).drop(columns="scheduled_time"), "planned")
