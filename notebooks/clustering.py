@@ -35,7 +35,7 @@ from sklearn.metrics import adjusted_rand_score
 
 from taxilib import KPrototypes
 from taxilib.claims.paper1 import judge
-from taxilib.plots.style import figure, show
+from taxilib.plots.style import colour, figure, show
 from taxilib.scenarios import Scenarios, scenario_flights
 from taxilib.study import Chapter
 from taxilib.words import joined, span
@@ -132,9 +132,10 @@ fig, axes = figure("Cost and silhouette against the number of scenarios.", 1, 2,
 for ax, (measure, values) in zip(
     axes, curves.xs(known, level="Known").items(), strict=True
 ):
-    values.unstack("Airport").plot(ax=ax, marker=".", legend=False, ylabel=measure)
+    for i, code in enumerate([airport, *others]):
+        values[code].plot(ax=ax, marker=".", color=colour(code, i), label=code)
     ax.axvline(4, color="grey", linestyle="--", label="The paper's choice")
-    ax.set_xticks(range(2, 11))
+    ax.set(xticks=range(2, 11), ylabel=measure)
 fig.legend(*ax.get_legend_handles_labels(), loc="outside upper center", ncols=4)
 fig
 
@@ -195,7 +196,8 @@ x, y = "SCFI1", "SCFI2" if "SCFI2" in key else "AQLI1"
 spread = np.random.default_rng(seed).uniform(-0.5, 0.5, (len(dots), 2))
 dots[[x, y]] = dots[[x, y]] + spread  # whole numbers would hide one another
 ax = sns.scatterplot(dots, x=x, y=y, hue="Scenario", s=9, linewidth=0)
-ax.set(xlabel=f"{x} (departures)", ylabel=f"{y} (aircraft)")
+side = "arrivals" if y == "SCFI2" else "take-offs"
+ax.set(xlabel=f"{x} (departures)", ylabel=f"{y} ({side})")
 sns.move_legend(
     ax, "lower center", bbox_to_anchor=(0.5, 1), ncols=2, title=None, markerscale=2
 )
@@ -260,7 +262,8 @@ for code in [airport, *others]:
     missing = [f"no {kind.lower()}" for kind in reported.index if kind not in kinds]
     found.append(f"{chapter.name(code)} has {joined(missing or ['all four'])}")
 chapter.say(
-    f"With {n_scenarios} scenarios, and of the paper's kinds, {'; '.join(found)}."
+    "The paper's scenarios are an off-peak, a departure peak, an arrival peak and a "
+    f"double peak. Asked for {n_scenarios}, {'; '.join(found)}."
 )
 
 # %% [markdown]

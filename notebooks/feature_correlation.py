@@ -174,7 +174,8 @@ chapter.verdicts("1a", judge("1a", leading))
 # ## Claim 1b: weather matters little
 #
 # Like the paper, we judge this on the flights within 3 sigma. That removes the long taxis that storms cause,
-# so the table also gives the strongest weather feature on all departures, wind direction apart.
+# so the table also gives the strongest weather feature on all departures, wind direction apart. Temperature
+# and wind follow the time of day, as traffic does, so an association need not be an effect of the weather.
 
 # %%
 weather_names = chapter.reported("paper1", "features")[-10:]
@@ -189,8 +190,7 @@ for code, table in movements.items():
 if trimming:
     trimming = pd.DataFrame(trimming, ["Within 3 sigma", "All departures"]).T
     chapter.table("what trimming hides", trimming.rename_axis(["Airport", "Feature"]))
-weather_findings = judge("1b", strengths.drop("planned", level="Known"))
-chapter.verdicts("1b", weather_findings)
+chapter.verdicts("1b", judge("1b", strengths.drop("planned", level="Known")))
 
 # %% [markdown]
 # ## Claim 1c: nine key features
@@ -264,8 +264,7 @@ chapter.table("three ways of counting", three_ways)
 # %% tags=["hide-input"]
 r = {
     kind: leading.loc[airport].loc[kind, "r"].filter(traffic)
-    for kind in counted
-    if kind != "placebo"
+    for kind in ("hindsight", "planned")
 }
 size = strength[airport, "hindsight"]["Association"].abs()
 chapter.say(

@@ -36,7 +36,7 @@ from sklearn.tree import DecisionTreeClassifier
 from taxilib import KPrototypes
 from taxilib.claims.paper1 import judge
 from taxilib.evaluation.intervals import Interval, interval_table, resampled_means
-from taxilib.plots.style import figure, show
+from taxilib.plots.style import colour, figure, show
 from taxilib.scenarios import PrunedRules, ScenarioMatcher, scenario_flights
 from taxilib.study import Chapter
 from taxilib.words import joined
@@ -84,7 +84,10 @@ labels, names = matcher.scenarios_.labels_, matcher.scenarios_.names_
 if tree.max_depth is None:
     depths = pd.DataFrame({code: matchers[code, "hindsight"].depths_ for code in codes})
     chapter.table("accuracy by depth", depths, show=False)
-    ax = depths.plot(marker=".", ylabel="Flights matched (%)", figsize=(6, 2.8))
+    colours = [colour(code, i) for i, code in enumerate(codes)]
+    ax = depths.plot(
+        marker=".", color=colours, ylabel="Flights matched (%)", figsize=(6, 2.8)
+    )
     show(ax, "Cross-validated accuracy of the matching tree against its depth.")
 
 # %% tags=["hide-input"]
@@ -203,12 +206,15 @@ for measure, pairs in boundaries:
         curve = separated(measures[measure], lower, upper)
         tied = curve.index[curve == curve.max()]
         best.append(tied[len(tied) // 2])  # the middle one leaves room on both sides
-        curve.plot(ax=axes[measure], label=f"{lower + 1} and {upper + 1}", legend=True)
+        curve.plot(ax=axes[measure], label=f"{lower + 1} and {upper + 1}")
     searched.append(np.round(np.mean(best), 2))
     axes[measure].axvline(searched[-1], color="black", linestyle="--", linewidth=1)
 for measure, ax in axes.items():
     ax.set(xlabel=f"Threshold on {measure}", ylabel="Separated (%)")
-    ax.set_visible(ax.has_data())
+    if ax.has_data():
+        ax.legend(title="Scenarios", loc="upper left", bbox_to_anchor=(1, 1))
+    else:
+        ax.remove()
 fig
 
 # %% [markdown]
@@ -247,6 +253,8 @@ chapter.table("the paper's pruned rules", table_4["Pruned rules"], show=False)
 
 # %% [markdown]
 # ## Claims 1f and 1g: simple rules match
+#
+# The table gives the per cent of test flights that each way of matching sends to their own scenario.
 
 # %%
 accuracy = {}
@@ -279,16 +287,15 @@ for claim in ("1f", "1g"):
 right = accuracy["Accuracy (%)"].xs("hindsight", level="Known").unstack(sort=False)
 reported = chapter.reported("paper1", "matching")["Accuracy (%)"]
 for name, words in (
-    ("Pruned rules", f"At most {pruning.n_rules} if-then rules send"),
-    ("Complexity rule", "Thresholds on total traffic and its balance send"),
+    ("Pruned rules", f"At most {pruning.n_rules} if-then rules find the scenario of"),
+    ("Complexity rule", "Thresholds on the amount and mix of traffic find that of"),
 ):
     where = joined(f"{v:.1f} % at {chapter.name(c)}" for c, v in right[name].items())
-    chapter.say(
-        f"{words} this share of flights to the right scenario: {where}. The paper "
-        f"reports {reported[name]} %."
-    )
+    where = where.replace(" % at", " % of flights at", 1)
+    chapter.say(f"{words} {where}. The paper reports {reported[name]} %.")
 largest = 100 * (truth[airport, known] == np.bincount(labels).argmax()).mean()
 chapter.say(
+    "Those rules count traffic on actual times. "
     f"For scale, always naming the largest scenario matches {largest:.0f} % at "
     f"{chapter.name(airport)}."
 )
@@ -304,6 +311,7 @@ for n in (4, 8, 16):
     few = PrunedRules(n).fit(train.factors, labels)
     tried[n] = 100 * few.score(test.factors, truth[airport, known])
 chapter.say(
-    f"Four rules match {tried[4]:.1f} % of the test flights, eight match "
-    f"{tried[8]:.1f} %, and it takes sixteen to match {tried[16]:.1f} % of them."
+    f"Four rules match {tried[4]:.1f} % of the test flights. Doubling them to eight "
+    f"adds {tried[8] - tried[4]:z.1f} points, and doubling again adds "
+    f"{tried[16] - tried[8]:z.1f} points."
 )

@@ -103,8 +103,8 @@ models = {
 # $$\hat y = f_{\rho(x)}\bigl(e(x)\bigr)$$
 #
 # `Candidates` fits each model in each scenario. It holds back 20 % of the training flights for *validation*,
-# on which each scenario chooses its model, and learns from the rest, or from at most 100,000 of them. The
-# baselines learn from the very same flights. The second form of the indices, which no verdict rests on, is
+# on which each scenario chooses its model, and learns from the rest, or from at most 50,000 of them. The
+# baselines learn from the very same flights. Planned traffic, unless `known` asks for it, is
 # tried with GBRT alone.
 
 

@@ -74,12 +74,13 @@ kept = taxi.index.isin(train.minutes.index.union(test.minutes.index))
 fate = pd.Series(kept, taxi.index).map({True: "Kept", False: "Removed as outliers"})
 ax = sns.histplot(
     x=taxi,
-    hue=fate.rename(None),
+    hue=fate.to_numpy(),
     hue_order=["Kept", "Removed as outliers"],
     discrete=True,
     element="step",
 )
 ax.set(yscale="log", xlabel="Taxi-out time (min)", ylabel="Departures (log scale)")
+ax.yaxis.set_major_formatter("{x:,.0f}")
 show(ax, "Histogram of taxi-out times, with the outliers beyond three sigma marked.")
 
 # %% tags=["hide-input"]

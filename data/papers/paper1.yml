@@ -287,7 +287,7 @@ departures:
   - topic: Choosing and routing
     paper: Does not say which rows chose each scenario's model, or how test flights reached it.
     here: >-
-      Scenario models and baselines learn from the same 80 % of the training rows, at most 100,000 flights. Each
+      Scenario models and baselines learn from the same 80 % of the training rows, at most 50,000 flights. Each
       scenario chooses its model on the other 20 %, once for MAE and once for RMSE. A scenario with under 50 flights
       learns from those of all. Test flights are routed by the complexity rule, not by their cluster.
     why: Choosing on test rows would flatter the method, and the rule is what the paper proposes to use.

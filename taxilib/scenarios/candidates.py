@@ -40,7 +40,7 @@ class Candidates(BaseEstimator):
         models: Mapping[str, BaseEstimator],
         matcher: ScenarioMatcher | None = None,
         encoding: str | EntityEmbedding | OneHot = "embeddings",
-        most_rows: int = 100_000,
+        most_rows: int = 50_000,
         random_state: int = 0,
     ) -> None:
         self.models, self.matcher, self.encoding = models, matcher, encoding
