@@ -260,7 +260,7 @@ def _opposite(own: Taxis, other: Taxis) -> Features:
 
 
 def _demand(own: Taxis, taxis: Taxis, label: str, notice: float) -> Features:
-    """Return movements scheduled around the taxi's start, and those due in `notice` minutes or just missed."""
+    """Return movements scheduled around the taxi's start, and those due within `notice` or just missed."""
     if "scheduled_time" not in taxis.listed:
         return {}
     scheduled = seconds(taxis.listed["scheduled_time"])

@@ -5,12 +5,19 @@ from numpy.typing import NDArray
 from scipy.special import expit
 
 from taxilib.features.counting import Events
-from taxilib.features.state_history import DAY, HOUR
+from taxilib.features.state_history import DAY, HOUR, key_codes
 from taxilib.features.state_questions import planned, within
 from taxilib.features.state_taxis import Features, Taxis, routes
 from taxilib.movements import seconds, start_time
 
 PROGRESS, OUTLOOK = "Progress", "Outlook"
+# (group of like flights, half-life in minutes, doubt in flights)
+TYPICAL: list[tuple[str, float, float]] = [
+    ("time of day", DAY, 3),
+    ("flight number", 3 * DAY, 1),
+    ("flight number", 28 * DAY, 2),
+    *((group, hours * HOUR, 3) for group in ("all", "runway", "direction", "airline") for hours in (2, 8)),
+]
 
 
 def log_left(minutes: NDArray) -> NDArray:
@@ -28,10 +35,10 @@ def progress(taxis: Taxis) -> Features:
         "share of usual time spent": spent / usual,
         "log of usual time left": log_left(usual - spent),
         "log of minutes overdue": log_left(spent - usual),
-        "finished since it began": np.log1p(ends.before(taxis.now) - ends.before(began)),
+        "finished since it began": np.log1p(ends.until(taxis.now) - ends.until(began)),
     }
     head_start = pairs.elapsed - spent[pairs.i]
-    earlier = (np.sign(head_start) + 1) / 2
+    earlier = (np.sign(head_start) + 1) / 2 * _staying(taxis)
     for which in pairs.peers:
         features[f"log of those begun earlier{which}"] = np.log1p(pairs.total(earlier, which))
     starts = Events(taxis.start)
@@ -68,6 +75,7 @@ def against_forecast(taxis: Taxis, guess: NDArray) -> Features:
         "log of that time left": log_left(left),
         "log of minutes past that time": log_left(-left),
     }
+    ahead *= _staying(taxis)
     for which in pairs.peers:
         features[f"log of those expected sooner{which}"] = np.log1p(pairs.total(ahead, which))
         features[f"overrun of the others{which}"] = pairs.total(overrun, which) / (
@@ -97,8 +105,11 @@ def outlook(taxis: Taxis) -> Features:
         "waiting to go at about that time, same side": around * (angle < 70),
         "waiting to go at about that time, same heading": around * (angle < 20),
         "waiting to go just before": (gap > 0) & (gap <= 10),
-        "late by up to 30 min": (late > 0) & (late <= 30),
+        "waiting to go just after": (gap <= 0) & (gap > -10),
+        "late by up to 10 min": (late > 0) & (late <= 10),
+        "late by 10 to 30 min": (late > 10) & (late <= 30),
         "late by more": late > 30,
+        "late, same side": (late > 0) & (angle < 70),
     }
     features = {name: np.bincount(i, weight, len(lead)) for name, weight in weights.items()}
     features["minutes to pushback"] = np.minimum(lead, 3 * HOUR)
@@ -111,5 +122,26 @@ def outlook(taxis: Taxis) -> Features:
             features[f"{group} not known"] = taxis.keys[group] < 0
     delay = np.clip(np.nan_to_num(taxis.delay), -30, 90)
     features |= taxis.levels("delay", delay, [("flight number", 14 * DAY, 2), ("time of day", 14 * DAY, 2)])
-    recent = [("time of day", DAY, 3), ("flight number", 3 * DAY, 1), ("flight number", 28 * DAY, 2)]
-    return features | taxis.levels("typical excess", np.clip(taxis.excess, -0.4, 0.4), recent)
+    # What like flights usually meet at that hour stands in for the queue that has yet to form.
+    excess = np.clip(taxis.excess, -0.4, 0.4)
+    features |= taxis.levels("typical excess", excess, TYPICAL)
+    weekday = (taxis.begins - 3600 * (taxis.hour - 12)) // 86400 % 7
+    for group, key in (taxis.keys | {"weekday": weekday}).items():
+        if group in ("weekday", "runway", "apron", "direction", "heading"):
+            alike = taxis.history(taxis.end, np.where(key < 0, -1, key_codes(key, taxis.hour // 1)))
+            features[f"typical excess, same hour and {group}"] = alike.level(excess, 21 * DAY, 8)
+    if "flight number" in taxis.keys:
+        before = taxis.finished("flight number")
+        took = (
+            before.level(taxis.log_usual + np.clip(taxis.excess, -0.9, 0.9), 14 * DAY, 1e-9) - taxis.log_usual
+        )
+        features["log of what this flight number took, over the usual time"] = np.where(
+            before.age > 0, took, 0
+        )
+        features["log of how often it has flown"] = np.log1p(400 * before.rate(14 * DAY))
+    return features
+
+
+def _staying(taxis: Taxis) -> NDArray:
+    """Mark the pairs whose other flight is not stamped as finishing at the very moment."""
+    return taxis.end[taxis.pairs.j] != taxis.now[taxis.pairs.i]

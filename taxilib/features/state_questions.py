@@ -82,6 +82,11 @@ def kinds(asked: pd.DataFrame) -> pd.Series:
     return asked["status"].mask((asked["status"] == "taxiing") & (asked["spent"] == 0), "pushback")
 
 
+def moments_of(asked: pd.DataFrame) -> NDArray:
+    """Return the moment of each question, in epoch seconds."""
+    return seconds(pd.Series(asked.index.get_level_values("moment")))
+
+
 def of_phase(movements: pd.DataFrame, phase: str) -> pd.DataFrame:
     """Return the rows of one phase, whose labels must tell them apart."""
     taxied(movements.head(0), phase)

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from taxilib.errors import InputError
 from taxilib.features.state_history import DAY, History, Memory, key_codes
 from taxilib.features.state_pairs import Pairs
-from taxilib.features.state_questions import lapses, stamps, times
+from taxilib.features.state_questions import lapses, moments_of, stamps, times
 from taxilib.movements import end_time, local_time, seconds, start_time
 from taxilib.sources.airports import route
 
@@ -66,7 +66,7 @@ class Taxis:
         start, end: Epoch seconds of the events; NaN for an added row, and for an end yet to come.
         flight: Which of the first rows is the same flight; -1 if it is only due.
         spent: Minutes that it has taxied by `now`.
-        finish, log_left: The answers: when the taxi ended, and the log of the minutes of it that were left.
+        finish, left: The answers: when the taxi ended, and the minutes of it that were left.
         log_taxi: Log of the taxi time in minutes.
         log_usual: Log of the time usual for such a flight, from those that finished before `now`.
         usual_parts: What each group of `USUAL` added to `log_usual`.
@@ -123,7 +123,7 @@ class Taxis:
             named = self.listed.index.get_indexer(asked.index.get_level_values("row"))
             if (named < 0).any():
                 raise InputError("A question names a row that is not a flight of this phase and period.")
-            now = seconds(asked.index.get_level_values("moment").to_series())
+            now = moments_of(asked)
             added = now != start[named]
             self.places = np.where(added, self.begun + np.cumsum(added) - 1, np.argsort(ranked)[named])
             rows, self.now = np.append(rows, named[added]), np.append(self.now, now[added])
@@ -134,7 +134,7 @@ class Taxis:
         self.flight = np.where(start[rows] <= self.now, np.argsort(ranked)[rows], -1)
         self.spent = np.maximum(self.now - self.begins, 0) / 60
         self.finish = end[rows]
-        self.log_left = np.log(np.maximum(self.finish - np.maximum(start[rows], self.now), 1) / 60)
+        self.left = np.maximum(self.finish - np.maximum(start[rows], self.now), 1) / 60
         self.flights = self.listed.take(rows)
         self._lapses = np.where(real, lapses(self.listed)[rows], np.nan)
         for depth, names in enumerate(UNSETTLED):

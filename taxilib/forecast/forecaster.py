@@ -1,7 +1,6 @@
 """Taxi time forecast at any moment, with an interval and its reasons."""
 
 from collections.abc import Hashable, Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import Any, Self
 
@@ -13,39 +12,32 @@ from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
 from taxilib.errors import InputError, Unsupported
-from taxilib.features.state import STATE_FAMILIES, check_inputs, read_state
+from taxilib.features.state import STATE_FAMILIES, check_inputs
 from taxilib.features.state_history import Memory
 from taxilib.features.state_moments import OUTLOOK, PROGRESS
 from taxilib.features.state_questions import (
     MOMENTS,
     instants,
-    kinds,
-    of_phase,
+    moments_of,
     questions,
     questions_at,
     stamps,
 )
 from taxilib.features.state_taxis import Taxis
 from taxilib.forecast import saved
-from taxilib.forecast.calibration import margins, still_needed
-from taxilib.forecast.head import NOT_FOR, QUEUE, Head, held_out, practice, varying
-from taxilib.forecast.median import RECENT_ERRORS, Line, pick, with_errors
+from taxilib.forecast.head import QUEUE
+from taxilib.forecast.median import RECENT_ERRORS, pick
+from taxilib.forecast.model import FEWEST_FLIGHTS, Model
 from taxilib.forecast.past import (
-    OPPOSITE,
-    READ,
-    REPORTS,
     Past,
-    carried,
     conform,
-    inputs_held,
     known_by,
     since,
     tidy,
 )
 from taxilib.movements import Day, end_time, local_day, local_time, midnight, seconds, start_time, taxied
 
-# On fewer days than this it does worse than a look-up table.
-FEWEST_FLIGHTS, FEWEST_DAYS = 400, 4
+FEWEST_DAYS = 4  # on fewer it does no better than a look-up table
 MOST_FLIGHTS = 120_000  # it learns from the latest so many, which bounds the time and memory of a fit
 FAMILIES = (*STATE_FAMILIES, RECENT_ERRORS, PROGRESS, OUTLOOK)
 ENDS = {"departure": "takeoff_time", "arrival": "in_block_time"}
@@ -64,15 +56,14 @@ class TaxiForecaster(BaseEstimator):
         random_state: Seed of the trees.
         n_trees: How many trees correct the straight-line fit; 0 for none.
         without: Families of inputs to leave out, such as "Queue", to see what they are worth.
-        moments: The kinds of moment to learn, of "pushback", "taxiing" and "due". Each takes about as long
-            as another, and pushback (for arrivals, landing) is always learned.
+        moments: The kinds of moment to learn, of "pushback", "taxiing" and "due". Pushback (for
+            arrivals, landing) is always learned; name it alone and the fit takes under half as long.
         early_runway: Whether a due flight's runway may be read. Final records can hold one that was
             not known so early.
 
     Attributes:
         airport_: The airport it learned.
         until_: Epoch seconds; it learned from the flights that had finished before then.
-        columns_: The (family, input) pairs of the state at pushback that varied, and so are used.
     """
 
     def __init__(
@@ -104,52 +95,18 @@ class TaxiForecaster(BaseEstimator):
         """
         self._check_settings()
         table = self._history(movements, until)
-        self.airport_, flights = str(table["airport"].iloc[0]), of_phase(table, self.phase)
-        asked = {
-            kind: practice(flights, kind, True) for kind in MOMENTS if kind in ("pushback", *self.moments)
-        }
-        ended = flights.index[seconds(end_time(flights)) < self.until_]
-        asked = {kind: some[some.index.isin(ended, level="row")] for kind, some in asked.items()}
-        asked = {kind: some for kind, some in asked.items() if len(some) >= FEWEST_FLIGHTS}
-        memory = Memory(until=since(self.until_))
-        state, taxis, rows = self._read(table, weather, asked, list(asked), memory)
-        train, without = rows["pushback"], tuple(self.without)
-        self._last_start = float(taxis.start[train].max())
-        self._columns = varying(state, train, without + NOT_FOR["pushback"])
-
-        def line(rows: NDArray) -> Line | None:
-            return (
-                None
-                if RECENT_ERRORS in without
-                else Line(pick(state, rows, self._columns), taxis.log_taxi[rows])
-            )
-
-        self._line = line(train)
-        inputs, sums = with_errors(state, taxis, self._line, self._columns), list(memory.kept)
-        unseen = with_errors(state, taxis, line(train[: -held_out(taxis.now[train])]), self._columns)
-        self._heads = {
-            kind: Head(kind, varying(inputs, rows[kind], without + NOT_FOR[kind])) for kind in rows
-        }
-        errors = {
-            kind: head.fit(inputs, unseen, taxis, rows[kind], self.n_trees, self.random_state)
-            for kind, head in self._heads.items()
-        }
-        weather = weather if "Weather" in self.columns_.unique("Family") else None
-        read = [name for name in (*READ, *self.extra) if name in table] + [OPPOSITE, REPORTS]
-        lately = table[seconds(start_time(table)) > self.until_ - 14 * 86400]
-        lately = lately[seconds(start_time(lately)) < self.until_]
-        quiet = np.diff(taxis.start[train][taxis.start[train] > self.until_ - 14 * 86400]).max(initial=0)
-        shares = inputs_held(lately, weather, self.phase, read)
-        self._past = Past(
-            self.until_, sums, *carried(table, weather, self.until_), errors, shares, 1.5 * quiet + 3600
+        self.airport_ = str(table["airport"].iloc[0])
+        self._model = Model(self.phase, list(self.extra), self.until_)
+        self._past = self._model.fit(
+            table, weather, self.moments, tuple(self.without), self.n_trees, self.random_state
         )
         self._caught_up: tuple | None = None
         return self
 
     @property
     def columns_(self) -> pd.MultiIndex:
-        """The inputs of state that are used at pushback."""
-        return pd.MultiIndex.from_tuples(map(tuple, self._columns), names=["Family", "Input"])
+        """The (family, input) pairs of the state at pushback that varied, and so are used."""
+        return pd.MultiIndex.from_tuples(map(tuple, self._model.columns), names=["Family", "Input"])
 
     def predict(
         self, movements: pd.DataFrame, weather: pd.DataFrame | None = None, start: Day | None = None
@@ -163,7 +120,7 @@ class TaxiForecaster(BaseEstimator):
             InputError: `start` falls among the days learned from, or history or a learned input is missing.
         """
         check_is_fitted(self)
-        if start is not None and midnight(movements, start).timestamp() <= self._last_start:
+        if start is not None and midnight(movements, start).timestamp() <= self._model.last_start:
             raise InputError(
                 f"The forecaster has learned from flights on or after {start}, so it cannot forecast them. "
                 f'Fit it with `until="{start}"`, or start later.'
@@ -173,7 +130,7 @@ class TaxiForecaster(BaseEstimator):
             seconds(start_time(table)) >= since(self._past.until)
         )
         asked = questions(table[new], "pushback", self.phase, start)
-        forecasts = self._answer(table, weather, asked, self._past)
+        forecasts = self._model.answer(self._tidy(table), weather, asked, self._past)
         return forecasts.set_axis(movements.index[asked.index.get_level_values("row")])
 
     def predict_at(
@@ -201,8 +158,10 @@ class TaxiForecaster(BaseEstimator):
         moments = instants(movements, at)
         self._refuse_learned(moments)
         asked = questions_at(movements, stamps(moments), ahead, self.phase)
+        if asked.empty and len(moments):  # an empty airport, or a table that stops too soon?
+            self._past.check(self._tidy(movements), weather, self.phase, moments.min(), moments.max())
         forecasts = self.predict_for(movements, weather, asked)
-        ends = asked["begins"] + pd.to_timedelta(np.ceil(60 * forecasts["p50"]), unit="s")
+        ends = asked["begins"] + pd.to_timedelta(np.ceil((60 * forecasts["p50"]).round(6)), unit="s")
         return asked[["status"]].assign(**forecasts[["p10", "p50", "p90"]], **{ENDS[self.phase]: ends})
 
     def predict_for(
@@ -211,11 +170,14 @@ class TaxiForecaster(BaseEstimator):
         """Return the columns of `predict` for `asked`, which are rows of `questions`, under their index."""
         check_is_fitted(self)
         moments = asked.index.get_level_values("moment")
-        self._refuse_learned(seconds(moments.to_series()))
+        self._refuse_learned(moments_of(asked))
         rows = movements.index.get_indexer(asked.index.get_level_values("row"))
         placed = asked.set_axis(pd.MultiIndex.from_arrays([moments, rows], names=asked.index.names))
-        past = self._catch_up(movements, weather, moments.min()) if len(asked) else self._past
-        return self._answer(movements, weather, placed, past).set_axis(asked.index)
+        table = self._tidy(movements)
+        past = self._catch_up(table, weather, moments.min()) if len(asked) else self._past
+        if not self.early_runway:
+            placed = placed.assign(hidden=(placed["status"] == "due").astype(int))
+        return self._model.answer(table, weather, placed, past).set_axis(asked.index)
 
     def update(
         self, movements: pd.DataFrame, weather: pd.DataFrame | None = None, until: Day | None = None
@@ -225,7 +187,10 @@ class TaxiForecaster(BaseEstimator):
         Later forecasts are unchanged, but need only the flights from then on.
         """
         check_is_fitted(self)
-        self._past, self._caught_up = self._advanced(movements, weather, until), None
+        self._past, self._caught_up = (
+            self._model.advance(self._tidy(movements), weather, self._past, until),
+            None,
+        )
         return self
 
     def save(self, path: str | Path) -> None:
@@ -254,7 +219,7 @@ class TaxiForecaster(BaseEstimator):
         in log time, and the difference in minutes is shared among them in proportion.
         """
         state, _, rows = self._at_pushback(movements, weather, flights, whole=False)
-        head = self._heads["pushback"]
+        head = self._model.heads["pushback"]
         average, parts = head.median.contributions(pick(state, rows, head.columns))
         minutes = parts * np.exp(average) * exprel(parts.sum(axis=1, keepdims=True))
         table = pd.DataFrame(minutes, list(flights), pd.MultiIndex.from_tuples(map(tuple, head.columns)))
@@ -270,7 +235,7 @@ class TaxiForecaster(BaseEstimator):
         differences in every input, each weighted by its straight-line effect on log taxi time.
         """
         state, taxis, row = self._at_pushback(movements, weather, [flight], whole=True)
-        past, head = np.flatnonzero(taxis.end < taxis.start[row]), self._heads["pushback"]
+        past, head = np.flatnonzero(taxis.end < taxis.start[row]), self._model.heads["pushback"]
         terms = head.median.line.terms(pick(state, np.append(past, row), head.columns))
         distance = np.abs(terms[:-1] - terms[-1]).sum(axis=1)
         nearest = np.argsort(distance, kind="stable")[:n]
@@ -317,106 +282,10 @@ class TaxiForecaster(BaseEstimator):
             table = table[local_time(table) >= start_time(done).nlargest(MOST_FLIGHTS).min()]
         return table
 
-    def _read(
-        self,
-        table: pd.DataFrame,
-        weather: pd.DataFrame | None,
-        asked: dict[str, pd.DataFrame],
-        moments: list[str],
-        memory: Memory,
-    ) -> tuple[pd.DataFrame, Taxis, dict[str, NDArray]]:
-        """Return the state, and its rows that answer each set of questions."""
-        together = pd.concat([some.assign(hidden=some.get("hidden", 0)) for some in asked.values()])
-        if not self.early_runway:
-            together["hidden"] = np.maximum(together["hidden"], together["status"] == "due")
-        state, taxis = read_state(table, weather, self.phase, self.extra, together, moments, memory)
-        ends = np.cumsum([len(some) for some in asked.values()])
-        return state, taxis, dict(zip(asked, np.split(taxis.places, ends[:-1]), strict=True))
-
-    def _pass(
-        self,
-        table: pd.DataFrame,
-        weather: pd.DataFrame | None,
-        asked: dict[str, pd.DataFrame],
-        memory: Memory,
-    ) -> tuple[pd.DataFrame, Taxis, dict[str, NDArray]]:
-        state, taxis, rows = self._read(table, weather, asked, list(self._heads), memory)
-        return with_errors(state, taxis, self._line, self._columns), taxis, rows
-
-    def _resume(
-        self,
-        movements: pd.DataFrame,
-        weather: pd.DataFrame | None,
-        past: Past,
-        first: float,
-        last: float,
-        horizon: float,
-    ) -> tuple[pd.DataFrame, pd.DataFrame | None]:
-        """Return the flights and weather that continue `past`, for forecasts from `first` to `last`."""
+    def _tidy(self, movements: pd.DataFrame) -> pd.DataFrame:
         if others := set(movements["airport"].unique()) - {self.airport_}:
             raise InputError(f"The forecaster learned {self.airport_}, not {min(others)}. Fit one for each.")
-        table = known_by(tidy(movements, self.extra), horizon)
-        past.check(table, weather, self.phase, first, last)
-        return past.join(table, weather)
-
-    def _checks(self, table: pd.DataFrame, kind: str, past: Past, until: float) -> pd.DataFrame:
-        """Return the practice questions whose answers came between the end of `past` and `until`."""
-        flights = of_phase(table, self.phase)
-        ends = seconds(end_time(flights))
-        asked = practice(flights[(ends >= past.until) & (ends < until)], kind, False)
-        return asked[seconds(asked.index.get_level_values("moment").to_series()) >= since(past.until)]
-
-    def _answer(
-        self, movements: pd.DataFrame, weather: pd.DataFrame | None, asked: pd.DataFrame, past: Past
-    ) -> pd.DataFrame:
-        """Return the forecasts for `asked`, whose rows are positions in `movements`."""
-        kind, now = kinds(asked).to_numpy(), seconds(asked.index.get_level_values("moment").to_series())
-        if unlearned := set(kind) - set(self._heads):
-            raise Unsupported(
-                f"The forecaster has not learned flights that are {min(unlearned)}. It needs "
-                f"{FEWEST_FLIGHTS} to learn from, with a schedule if they are due, and that kind among its `moments`."
-            )
-        answers = np.zeros((len(asked), 4))
-        if len(asked):
-            table, weather = self._resume(
-                movements, weather, past, now.min(), now.max(), asked["begins"].max().timestamp()
-            )
-            checks = {name: self._checks(table, name, past, now.max()) for name in set(kind)}
-            state, taxis, rows = self._pass(table, weather, checks | {"asked": asked}, past.memory())
-            answers[:, 3] = state[QUEUE].to_numpy()[rows["asked"]]
-            # The interval is recalibrated every midnight.
-            codes, days = pd.factorize(local_time(table, pd.Series(stamps(now))).dt.date)
-            calibrated = np.array([max(midnight(table, day).timestamp(), self.until_) for day in days])[codes]
-            for name in checks:
-                head, wanted = self._heads[name], kind == name
-                made = head.forecasts(state, taxis, rows["asked"][wanted]).assign(end=np.nan)
-                errors = pd.concat([past.errors[name], head.forecasts(state, taxis, rows[name]), made])
-                low, high = margins(errors, calibrated[wanted]).T
-                left = np.exp(made["median"].to_numpy())
-                # In a storm a margin in log time can come to most of a day.
-                ends = [left * np.exp(low), left, np.minimum(left * np.exp(high), left + head.widest_margin)]
-                answers[wanted, :3] = np.transpose(ends + asked["spent"].to_numpy()[wanted])
-        return pd.DataFrame(answers, columns=["p10", "p50", "p90", "taxiing"]).astype({"taxiing": int})
-
-    def _advanced(self, movements: pd.DataFrame, weather: pd.DataFrame | None, day: Day | None) -> Past:
-        past, ends = self._past, seconds(end_time(movements[movements["phase"] == self.phase]))
-        ends = ends[ends < (np.inf if day is None else midnight(movements, day).timestamp())]
-        if (until := float(np.max(ends + 1e-3, initial=past.until))) <= past.until:
-            return past
-        table, weather = self._resume(movements, weather, past, until, until, until)
-        checks, memory = (
-            {kind: self._checks(table, kind, past, until) for kind in self._heads},
-            past.memory(until),
-        )
-        state, taxis, rows = self._pass(table, weather, checks, memory)
-        errors = {
-            kind: still_needed(
-                pd.concat([past.errors[kind], head.forecasts(state, taxis, rows[kind])]), until
-            )
-            for kind, head in self._heads.items()
-        }
-        flights, weather = carried(table, weather, until)
-        return replace(past, until=until, sums=memory.kept, flights=flights, weather=weather, errors=errors)
+        return tidy(movements, self.extra)
 
     def _catch_up(self, movements: pd.DataFrame, weather: pd.DataFrame | None, first: pd.Timestamp) -> Past:
         """Return the past carried on to the day before `first`, and keep it while its flights stand."""
@@ -433,7 +302,11 @@ class TaxiForecaster(BaseEstimator):
             and len(kept[1]) == len(seen)
             and all(map(pd.DataFrame.equals, kept[1], seen))
         ):
-            self._caught_up = kept = cut, seen, self._advanced(movements, weather, day.date())
+            self._caught_up = kept = (
+                cut,
+                seen,
+                self._model.advance(movements, weather, self._past, day.date()),
+            )
         return kept[2]
 
     def _refuse_learned(self, moments: NDArray) -> None:
@@ -457,13 +330,11 @@ class TaxiForecaster(BaseEstimator):
         ):
             raise InputError(f"Name flights by their row labels; each must be a {self.phase} that has begun.")
         first, last, memory = start[rows].min(), start[rows].max(), self._past.memory()
-        table, reports = self._resume(movements, weather, self._past, first, last, last)
+        table = known_by(self._tidy(movements), last)
+        self._past.check(table, weather, self.phase, first, last)
         if whole or first < memory.since:
-            table, reports = conform(known_by(tidy(movements, self.extra), last), self._past.flights), weather
-            memory = Memory()
-        state, taxis = read_state(table, reports, self.phase, self.extra, None, list(self._heads), memory)
-        return (
-            with_errors(state, taxis, self._line, self._columns),
-            taxis,
-            taxis.flights.index.get_indexer(rows),
-        )
+            table, memory = conform(table, self._past.flights), Memory()
+        else:
+            table, weather = self._past.join(table, weather)
+        state, taxis, _ = self._model.inputs(table, weather, {}, memory)
+        return state, taxis, taxis.flights.index.get_indexer(rows)

@@ -9,18 +9,35 @@ from taxilib.features.state_moments import OUTLOOK, PROGRESS
 from taxilib.features.state_questions import ask, before, every, planned, under_way
 from taxilib.features.state_queue import TAXIING
 from taxilib.features.state_taxis import Taxis
-from taxilib.forecast.calibration import WINDOW_SECONDS
-from taxilib.forecast.median import Line, Median, pick
-from taxilib.movements import seconds, start_time
+from taxilib.forecast.calibration import WINDOW_SECONDS, margins
+from taxilib.forecast.median import Line, Loss, Median, pick
+from taxilib.movements import resolution, seconds, start_time
 
 QUEUE = ("Queue", TAXIING)
 NOT_FOR = {"pushback": (PROGRESS, OUTLOOK), "taxiing": (OUTLOOK,), "due": (PROGRESS,)}
-TAXIING_ROWS = 60_000  # about the most questions on taxiing flights to learn from
+LOSSES = {"pushback": Loss(), "taxiing": Loss(0.1, shift=5), "due": Loss(0.07, penalty=300, cost=1)}
+TAXIING_ROWS = 60_000  # the most questions on taxiing flights to learn from, and at most 3 a flight
 # Minutes between the moments whose errors recalibrate the interval. No timetable repeats at this step.
 CHECK_EVERY = 17
-# Minutes before its planned time at which a due flight is asked about, and how much is `UNSETTLED` then.
-LEADS = np.array([30, 30, 30, 30, 30, 30, 20, 10, 0, -15, 45, 60, 120])
-HIDDEN = np.array([0, 0, 0, 0, 0, 1, 2])
+# Each due flight is asked about 30 minutes ahead, and half of them once more, at one of these
+# (minutes before the planned time, how much of `UNSETTLED` is hidden).
+VARIED = np.array(
+    [
+        (120, 2),
+        (120, 0),
+        (60, 1),
+        (60, 0),
+        (30, 2),
+        (30, 1),
+        (30, 1),
+        (15, 1),
+        (10, 0),
+        (0, 0),
+        (-10, 1),
+        (-20, 0),
+        (-45, 0),
+    ]
+)
 
 
 def practice(flights: pd.DataFrame, moment: str, learning: bool) -> pd.DataFrame:
@@ -28,13 +45,20 @@ def practice(flights: pd.DataFrame, moment: str, learning: bool) -> pd.DataFrame
     if moment == "pushback":
         return ask(flights, np.arange(len(flights)), seconds(start_time(flights)))
     if moment == "taxiing":
-        step = max(2, round(flights["taxi_minutes"].sum() / TAXIING_ROWS)) if learning else CHECK_EVERY
-        return under_way(flights, every(flights, step)).query("spent > 0")
+        step = np.ceil(flights["taxi_minutes"].sum() / min(TAXIING_ROWS, 3 * len(flights) + 1))
+        asked = under_way(flights, every(flights, int(step) if learning else CHECK_EVERY))
+        return asked[asked["spent"] > 0]
     # The draw depends on the plan alone, so a flight is asked the same whatever else the table holds.
     plan = planned(flights)
-    draw = pd.Series(key_codes(plan) + key_codes(flights.get("flight", plan)), flights.index)
-    asked = before(flights, plan - 60 * LEADS[draw % len(LEADS)])
-    return asked.assign(hidden=HIDDEN[draw[asked.index.get_level_values("row")] % len(HIDDEN)])
+    draw = (key_codes(flights.get("flight", plan)) + np.nan_to_num(plan // 60).astype(int) // 7) % (
+        2 * len(VARIED)
+    )
+    lead, hidden = VARIED[draw % len(VARIED)].T
+    varied = before(flights, np.where(draw < len(VARIED), plan - 60 * lead, np.nan))
+    varied["hidden"] = hidden[flights.index.get_indexer(varied.index.get_level_values("row"))]
+    return pd.concat([before(flights, plan - 1800).assign(hidden=0), varied]).sort_values(
+        "moment", kind="stable"
+    )
 
 
 def varying(state: pd.DataFrame, rows: NDArray, without: tuple[str, ...]) -> list[tuple[str, str]]:
@@ -55,18 +79,28 @@ class Head:
     those of a quicker copy, and of a line for the errors' size, that have not seen the last of the rows.
     """
 
-    def __init__(self, moment: str, columns: list[tuple[str, str]]) -> None:
-        self.moment, self.columns = moment, columns
+    def __init__(self, moment: str) -> None:
+        self.moment = moment
 
     def fit(
-        self, state: pd.DataFrame, unseen: pd.DataFrame, taxis: Taxis, rows: NDArray, n_trees: int, seed: int
+        self,
+        state: pd.DataFrame,
+        unseen: pd.DataFrame,
+        taxis: Taxis,
+        rows: NDArray,
+        without: tuple[str, ...],
+        n_trees: int,
+        seed: int,
     ) -> pd.DataFrame:
         """Learn, and return the first errors. In `unseen`, nothing was fitted to the held-out rows."""
-        now, target, held = taxis.now[rows], taxis.log_left[rows], held_out(taxis.now[rows])
+        self.columns = varying(state, rows, without + NOT_FOR[self.moment])
+        now, target, held = taxis.now[rows], self._target(taxis, rows), held_out(taxis.now[rows])
+        n_trees = n_trees if self.moment == "pushback" else (n_trees + 1) // 2  # more add nothing
 
         def median(inputs: NDArray, trees: int) -> Median:
             early = slice(len(inputs))
-            return Median(inputs, target[early], (now[early].max() - now[early]) / (60 * DAY), trees, seed)
+            ages = (now[early].max() - now[early]) / (60 * DAY)
+            return Median(inputs, target[early], ages, trees, seed, LOSSES[self.moment])
 
         pilot = median(pick(unseen, rows[:-held], self.columns), n_trees // 4)
         guesses = pilot.predict(pick(unseen, rows[-held:], self.columns))
@@ -74,6 +108,7 @@ class Head:
         self.median = median(inputs, n_trees)
         misses = np.abs(target[:-held] - self.median.predict(inputs[:-held]))
         self.spread, self.least_spread = Line(inputs[:-held], misses), float(max(misses.mean() / 4, 1e-3))
+        self.whole_minutes = self.moment != "pushback" and resolution(taxis.flights.take(rows)) == 1
         self.widest_margin = float(np.exp(np.quantile(target, 0.999)))
         return self.forecasts(state, taxis, rows[-held:]).assign(error=target[-held:] - guesses)
 
@@ -85,8 +120,24 @@ class Head:
             "now": taxis.now[rows],
             "end": taxis.finish[rows],
             "median": median,
-            "error": taxis.log_left[rows] - median,
+            "error": self._target(taxis, rows) - median,
             "size": np.maximum(self.spread.predict(inputs), self.least_spread),
             "strain": taxis.spent[rows] if self.moment == "taxiing" else state[QUEUE].to_numpy()[rows],
         }
         return pd.DataFrame(columns, dtype=float)
+
+    def minutes(
+        self, made: pd.DataFrame, errors: pd.DataFrame, calibrated: NDArray, spent: NDArray
+    ) -> NDArray:
+        """Return p10, p50 and p90 of the whole taxi for the forecasts `made`, given the `errors` so far."""
+        low, high = margins(pd.concat([errors, made.assign(end=np.nan)]), calibrated).T
+        median = np.exp(made["median"].to_numpy())
+        # In a storm a margin in log time can come to most of a day.
+        ends = [median * np.exp(low), median, np.minimum(median * np.exp(high), median + self.widest_margin)]
+        p10, p50, p90 = spent + np.maximum(np.array(ends) - LOSSES[self.moment].shift, 1 / 60)
+        if self.whole_minutes:  # as the median of times in whole minutes is
+            p50 = np.maximum(p50.round(), spent // 1 + 1)
+        return np.column_stack([np.minimum(p10, p50), p50, np.maximum(p90, p50)])
+
+    def _target(self, taxis: Taxis, rows: NDArray) -> NDArray:
+        return np.log(taxis.left[rows] + LOSSES[self.moment].shift)

@@ -1,5 +1,7 @@
 """The median of log taxi time: a robust straight-line fit, corrected by its recent errors and by trees."""
 
+from typing import NamedTuple
+
 import numpy as np
 import pandas as pd
 import xgboost as xgb
@@ -45,17 +47,31 @@ OFFSETS: list[tuple[str, float, float]] = [
 ]
 
 
-def huber_weights(errors: NDArray) -> NDArray:
+class Loss(NamedTuple):
+    """How a median is fitted."""
+
+    huber: float = HUBER
+    penalty: float = 50.0  # of the ridge regression
+    cost: float = 0.5  # the trees weigh a row by its expected minutes to this power
+    shift: float = 0.0  # minutes added before the logarithm, which would magnify the last seconds of a taxi
+
+
+PLAIN = Loss()
+
+
+def huber_weights(errors: NDArray, huber: float) -> NDArray:
     """Return the weights under which least squares takes a step towards the least pseudo-Huber loss."""
-    return 1 / np.sqrt(1 + (errors / HUBER) ** 2)
+    return 1 / np.sqrt(1 + (errors / huber) ** 2)
 
 
-def boost(inputs: NDArray, target: NDArray, weights: NDArray, n_trees: int, seed: int) -> xgb.Booster:
+def boost(
+    inputs: NDArray, target: NDArray, weights: NDArray, n_trees: int, seed: int, huber: float = HUBER
+) -> xgb.Booster:
     """Return trees fitted to `target`, a log time less a first guess at it, under the pseudo-Huber loss."""
 
     def objective(predicted: NDArray, _: xgb.DMatrix) -> tuple[NDArray, NDArray]:
         # XGBoost's own version uses the true curvature, which vanishes for long taxis and overshoots.
-        curvature = weights * huber_weights(predicted - target)
+        curvature = weights * huber_weights(predicted - target, huber)
         return (predicted - target) * curvature, curvature
 
     settings = TREES | {"eta": min(LEARNING / n_trees, 0.3), "seed": seed}
@@ -66,9 +82,7 @@ def boost(inputs: NDArray, target: NDArray, weights: NDArray, n_trees: int, seed
 class Line:
     """Ridge regression under the pseudo-Huber loss. It never extrapolates, and a gap counts as average."""
 
-    PENALTY = 50.0
-
-    def __init__(self, inputs: NDArray, target: NDArray) -> None:
+    def __init__(self, inputs: NDArray, target: NDArray, loss: Loss = PLAIN) -> None:
         self.low, self.high = np.nan_to_num([np.fmin.reduce(inputs), np.fmax.reduce(inputs)])
         with np.errstate(invalid="ignore"):  # a column may be all gaps
             scaler = StandardScaler().fit(inputs)
@@ -76,9 +90,9 @@ class Line:
         self.scale = (np.sqrt(np.nan_to_num(scaler.var_)) + 1e-6).astype(np.float32)
         design, weights = self._standard(inputs).astype(float), np.ones(len(target))
         for _ in range(3):
-            ridge = Ridge(self.PENALTY, solver="cholesky").fit(design, target, weights)
+            ridge = Ridge(loss.penalty, solver="cholesky").fit(design, target, weights)
             self.slopes, self.intercept = ridge.coef_, float(ridge.intercept_)
-            weights = huber_weights(design @ self.slopes + self.intercept - target)
+            weights = huber_weights(design @ self.slopes + self.intercept - target, loss.huber)
 
     def terms(self, inputs: NDArray) -> NDArray:
         """Return what each input adds to the intercept."""
@@ -97,13 +111,17 @@ class Line:
 class Median:
     """A line and trees for `target`, the log of some minutes; `ages` says how many days old each row is."""
 
-    def __init__(self, inputs: NDArray, target: NDArray, ages: NDArray, n_trees: int, seed: int) -> None:
-        self.line = Line(inputs, target)
+    def __init__(
+        self, inputs: NDArray, target: NDArray, ages: NDArray, n_trees: int, seed: int, loss: Loss
+    ) -> None:
+        self.line = Line(inputs, target, loss)
         guess = self.line.predict(inputs)
         # An error in log time costs more minutes on a long taxi, and recent days resemble tomorrow most.
-        weights = np.exp(guess / 2) * np.exp2(-ages / HALF_LIFE_DAYS)
+        weights = np.exp(guess * loss.cost) * np.exp2(-ages / HALF_LIFE_DAYS)
         self.trees = (
-            boost(inputs, target - guess, weights / weights.mean(), n_trees, seed) if n_trees else None
+            boost(inputs, target - guess, weights / weights.mean(), n_trees, seed, loss.huber)
+            if n_trees
+            else None
         )
 
     def predict(self, inputs: NDArray) -> NDArray:

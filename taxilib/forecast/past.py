@@ -1,7 +1,7 @@
 """What a forecaster carries of the past, and whether the flights it is given join on to that."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
@@ -17,6 +17,8 @@ READ = (
     *("flight", "scheduled_time", "target_time", "airline", "other_airport", "registration"),
     *("aircraft_type", "stand", "apron", "runway", "flow_control"),
 )
+OPPOSITE, REPORTS = "the opposite traffic", "a current weather report"
+MAY_MISS = 15  # flights usual in a silence that still passes for a lull
 WARM_UP_DAYS = 14  # after a gap, this much history stands in for what was missed
 
 
@@ -43,7 +45,7 @@ class Past:
     Attributes:
         errors: The last weeks' errors at each kind of moment, on which the interval is calibrated.
         shares: For each input learned, how often a flight had it.
-        quiet: The longest time in which no flight began to taxi, in seconds.
+        hourly: How many flights usually begin to taxi in each hour of the UTC day.
     """
 
     until: float
@@ -51,8 +53,8 @@ class Past:
     flights: pd.DataFrame
     weather: pd.DataFrame | None
     errors: dict[str, pd.DataFrame]
-    shares: dict[str, float] = field(default_factory=dict)
-    quiet: float = 0.0
+    shares: dict[str, float]
+    hourly: NDArray
 
     def memory(self, until: float | None = None) -> Memory:
         """Return the sums for a pass over `join`'s flights, which leaves those for a past up to `until`."""
@@ -84,14 +86,7 @@ class Past:
             if missing := [name for name in self.weather if name not in weather]:
                 raise InputError(f"The forecaster learned with the weather's {missing[0]}, which these lack.")
         start = seconds(start_time(movements))
-        begun = start[(movements["phase"] == phase) & (start > self.until) & (start <= last)]
-        resumes = np.min(begun, initial=last)
-        if resumes - self.until > self.quiet and first - resumes < WARM_UP_DAYS * 86400:
-            ours, theirs = local_time(self.flights, pd.Series(stamps(np.array([self.until, resumes]))))
-            raise InputError(
-                f"History is missing: the forecaster knows the {phase}s up to {ours:%F %H:%M}, and there "
-                f"is none from then to {theirs:%F %H:%M}. Add those flights, or train it on later ones."
-            )
+        self._check_gaps(np.sort(start[(movements["phase"] == phase) & (start <= last)]), phase, first, last)
         recent = movements[(start >= first - 86400) & (start <= last)]
         own = recent["phase"] == phase
         for name, share in inputs_held(recent, weather, phase, list(self.shares)).items():
@@ -104,8 +99,35 @@ class Past:
                     f"{phase}s have. Supply it, or train a forecaster on flights without it."
                 )
 
+    def _check_gaps(self, starts: NDArray, phase: str, first: float, last: float) -> None:
+        marks = np.concatenate([[self.until], starts[starts > self.until], [last]])
+        days, hours = np.divmod(marks / 3600, 24)
+        usual = np.diff(
+            days * self.hourly.sum() + np.interp(hours, range(25), np.append(0, self.hourly.cumsum()))
+        )
+        # Within a table, a day with no flights may be a closure. Before its first row, nothing says so.
+        allowed = np.full(len(usual), 2 * self.hourly.sum())
+        allowed[0] = allowed[0] if (starts <= self.until).any() else MAY_MISS
+        for gap in np.flatnonzero(
+            (usual > allowed) & (marks[:-1] <= first) & (marks[1:] > first - WARM_UP_DAYS * 86400)
+        ):
+            ends = local_time(self.flights, pd.Series(stamps(marks[gap : gap + 2]))).dt.strftime("%F %H:%M")
+            raise InputError(
+                f"History is missing: there is no {phase} from {ends[0]} to {ends[1]}, a time in which about "
+                f"{usual[gap]:.0f} are usual. Add those flights, or train the forecaster on later ones."
+            )
 
-OPPOSITE, REPORTS = "the opposite traffic", "a current weather report"
+
+def habits(
+    movements: pd.DataFrame, weather: pd.DataFrame | None, phase: str, until: float
+) -> tuple[dict[str, float], NDArray]:
+    """Return a past's `shares` and `hourly`, from the two weeks before `until`."""
+    start = seconds(start_time(movements))
+    lately = (start < until) & (start > until - 14 * 86400)
+    names = [*movements.columns.difference([*REQUIRED, "taxi_minutes"]), OPPOSITE, REPORTS]
+    own = start[lately & (movements["phase"] == phase)]
+    hourly = np.bincount((own // 3600 % 24).astype(int), minlength=24) / max(np.ptp(own) / 86400, 1)
+    return inputs_held(movements[lately], weather, phase, names), hourly
 
 
 def inputs_held(

@@ -14,12 +14,13 @@ import xgboost as xgb
 from taxilib.errors import InputError
 from taxilib.forecast.head import Head
 from taxilib.forecast.median import Line, Median
+from taxilib.forecast.model import Model
 from taxilib.forecast.past import Past
 
 # Any change to the state's inputs or their order makes a new format, as the sums carried depend on both.
 FORMAT = 1
 MANIFEST = "forecaster.json"
-_CLASSES: dict[str, Any] = {kind.__name__: kind for kind in (Head, Line, Median, Past)}
+_CLASSES: dict[str, Any] = {kind.__name__: kind for kind in (Head, Line, Median, Model, Past)}
 
 
 def write(attributes: dict[str, Any], path: Path) -> None:
