@@ -9,7 +9,7 @@ import pandas as pd
 
 from taxilib.benchmark.trial import Trial
 from taxilib.errors import InputError
-from taxilib.movements import COLUMNS, end_time, local_time, start_time
+from taxilib.movements import COLUMNS, end_time, start_time
 
 AT_RANDOM, LUCKIEST = 3, 2  # moments to audit, besides the first
 TOLERANCE = 1e-3  # minutes; more than the order of a sum can change
@@ -115,5 +115,6 @@ def _answers(name: str, given: Any, questions: pd.Index) -> pd.DataFrame:
 
 def _flight(trial: Trial, question: Any) -> str:
     moment, label = question
-    number, clock = trial.movements.loc[label].get("flight"), local_time(trial.movements, pd.Series([moment]))
-    return f"{'the flight' if pd.isna(number) else f'flight {number}'} (row {label}) at {clock[0]:%Y-%m-%d %H:%M}"
+    number = trial.movements.loc[label].get("flight")
+    flight = "the flight" if pd.isna(number) else f"flight {number}"
+    return f"{flight} (row {label}) at {moment:%Y-%m-%d %H:%M} UTC"

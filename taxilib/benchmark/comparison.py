@@ -1,12 +1,13 @@
 """What `evaluate` returns: every forecast, and the tables made from them."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 from sklearn.metrics import mean_pinball_loss
 
 from taxilib.errors import InputError
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
     from taxilib.plots.style import BookFigure
 
 LOOKUP, OURS, MEAN = "Look-up table", "Forecaster", "Mean"
+FEWEST_DAYS = 3
 WITHIN = {name: f"Within {minutes:g} min (%)" for name, minutes in SHARES.items()}
 
 
@@ -24,7 +26,8 @@ WITHIN = {name: f"Within {minutes:g} min (%)" for name, minutes in SHARES.items(
 class Comparison:
     """The methods' forecasts of the same taxis. Errors are in minutes, and airports count equally.
 
-    `Low` and `High` bound a 95 % interval from resampling whole days, the same for every method.
+    `Low` and `High` bound a 95 % interval from resampling whole days, the same for every method. Under
+    three days give none.
 
     Attributes:
         forecasts: For each airport, a row for each (moment, flight) scored: the actual `taxi_minutes`, the
@@ -42,6 +45,7 @@ class Comparison:
     moment: str
     resolution: dict[str, float]
     seed: int = 0
+    _kept: dict[tuple[str, str], pd.DataFrame] = field(default_factory=dict, init=False)
 
     @cached_property
     def by_airport(self) -> pd.DataFrame:
@@ -71,11 +75,13 @@ class Comparison:
 
     def ratios(self, method: str = OURS, against: str = LOOKUP, metric: str = "MAE") -> pd.DataFrame:
         """Return one method's `metric` over another's at each airport, and the "Mean" of these."""
-        return _intervals(self._resampled(method, metric) / self._resampled(against, metric), "Ratio")
+        return self._intervals(self._resampled(method, metric) / self._resampled(against, metric), "Ratio")
 
     def differences(self, method: str = OURS, against: str = LOOKUP, metric: str = "MAE") -> pd.DataFrame:
         """Return one method's `metric` less another's at each airport, and the "Mean" of these."""
-        return _intervals(self._resampled(method, metric) - self._resampled(against, metric), "Difference")
+        return self._intervals(
+            self._resampled(method, metric) - self._resampled(against, metric), "Difference"
+        )
 
     def ranking(self, metric: str = "MAE") -> pd.DataFrame:
         """Return each method's mean ratio to the look-up table, lowest first."""
@@ -88,7 +94,7 @@ class Comparison:
             code: bootstrap(_covered(rows, method), rows["day"], seed=self.seed)
             for code, rows in self.forecasts.items()
         }
-        return interval_table(rows, "Covered (%)", "Airport")
+        return self._table(rows, "Covered (%)")
 
     def where(self, condition: Callable[[pd.DataFrame], pd.Series]) -> "Comparison":
         """Return the comparison on the rows of each airport's `forecasts` for which `condition` is true."""
@@ -106,30 +112,43 @@ class Comparison:
         mae = self.by_airport["MAE"].unstack("Method")
         return leaderboard(self.ranking(), mae.div(mae[LOOKUP], axis=0), self.moment)
 
+    def _intervals(self, each: pd.DataFrame, heading: str) -> pd.DataFrame:
+        columns = [*each.items(), (MEAN, each.mean(axis=1))]
+        return self._table({code: Interval.of(values.to_numpy()) for code, values in columns}, heading)
+
+    def _table(self, rows: dict[str, Interval], heading: str) -> pd.DataFrame:
+        table = interval_table(rows, heading, "Airport")
+        few = [code for code, (places, _) in self._days.items() if len(np.unique(places)) < FEWEST_DAYS]
+        table.loc[table.index if len(few) == len(self.forecasts) else few, ["Low", "High"]] = np.nan
+        return table
+
     def _resampled(self, method: str, metric: str) -> pd.DataFrame:
         """Return a column for each airport: the metric on the data, and then on each resample of days."""
         if method not in self.methods:
             raise InputError(f"No method is called {method!r}. They are: {', '.join(self.methods)}.")
+        if (method, metric) not in self._kept:
+            columns = {}
+            for code, rows in self.forecasts.items():
+                parts = terms(rows["taxi_minutes"], rows[method], metric, self.resolution[code])
+                places, days = self._days[code]
+                daily = [np.bincount(places, part, len(days)) for part in (*parts.T, None)]
+                sums, flights = np.split(resampled_means(np.transpose(daily), days, self.seed), [-1], axis=1)
+                columns[code] = from_means(sums / np.where(flights, flights, np.nan), metric)
+            self._kept[method, metric] = pd.DataFrame(columns)
+        return self._kept[method, metric]
+
+    @cached_property
+    def _days(self) -> dict[str, tuple[NDArray, NDArray]]:
+        """Return each row's place among the days that are resampled for its airport, and those days."""
+        own = {code: rows["day"].to_numpy() for code, rows in self.forecasts.items()}
+        days = np.unique(np.concatenate(list(own.values())))
         # Airports tested in one season are resampled on the same days, since one storm can reach several.
-        days = pd.concat([rows["day"].drop_duplicates() for rows in self.forecasts.values()]).sort_values()
-        season, columns = (days.diff() > pd.Timedelta(days=90)).cumsum(), {}
-        for code, rows in self.forecasts.items():
-            shared = days[season.isin(season[days.isin(rows["day"])])].unique()
-            parts = terms(rows["taxi_minutes"], rows[method], metric, self.resolution[code])
-            daily = pd.DataFrame(parts).assign(n=1).groupby(rows["day"].to_numpy()).sum()
-            sums = resampled_means(daily.reindex(shared, fill_value=0), shared, self.seed)
-            columns[code] = from_means(sums[:, :-1] / np.where(sums[:, -1:], sums[:, -1:], np.nan), metric)
-        return pd.DataFrame(columns)
+        seasons = np.split(days, np.flatnonzero(np.diff(days) > np.timedelta64(90, "D")) + 1)
+        shared = {code: np.concatenate([s for s in seasons if np.isin(s, own[code]).any()]) for code in own}
+        return {code: (np.searchsorted(shared[code], own[code]), shared[code]) for code in own}
 
 
 def _covered(rows: pd.DataFrame, method: str) -> pd.Series:
     if f"{method} p10" not in rows:
         raise InputError(f"{method} gave no interval: that takes the columns p10, p50 and p90.")
     return 100.0 * rows["taxi_minutes"].between(rows[f"{method} p10"], rows[f"{method} p90"])
-
-
-def _intervals(each: pd.DataFrame, heading: str) -> pd.DataFrame:
-    columns = [*each.items(), (MEAN, each.mean(axis=1))]
-    return interval_table(
-        {code: Interval.of(values.to_numpy()) for code, values in columns}, heading, "Airport"
-    )

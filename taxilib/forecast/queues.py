@@ -12,17 +12,20 @@ from taxilib.movements import seconds
 
 NOTICE = 30 * 60.0  # seconds either side of its schedule in which a flight is expected to push back
 QUIET = 0.25  # the share of flights, those that met the fewest others, whose times count as unimpeded
-SERVICE_MINUTES = (0.5, 0.75, 1.0, 1.5, 2.0, 3.0)
+SERVICE_MINUTES = (0.5, 1.0, 1.5, 2.0, 3.0)
 SHIFTS = ["airline", "runway", "apron", "stand", "other_airport", "flow_control"]
 
 
 def median_regression(design: sparse.spmatrix | NDArray, target: NDArray, train: NDArray) -> NDArray:
     """Return every row's fitted value under the absolute loss, by reweighted least squares on `train`."""
-    X, y, weights = design[train], target[train], np.ones(len(target[train]))
-    for _ in range(12):
-        weighted = (sparse.diags(weights) @ X).T
+    X, y = design[train], target[train]
+    slopes, weights = np.zeros(X.shape[1]), np.ones(len(y))
+    # Any step under twice the least-squares one lowers the loss, and long ones get there sooner.
+    for stride in (1, 1.9, 1.9, 1.9, 1.9, 1.9, 1.9, 1):
+        weighted = X.T @ sparse.diags(weights)
         # The slight ridge settles categories that are rare or that repeat each other.
-        slopes = solve(np.asarray(weighted @ X + 3 * np.eye(X.shape[1])), weighted @ y, assume_a="pos")
+        squares = np.asarray(weighted @ X + 3 * np.eye(X.shape[1]))
+        slopes += stride * (solve(squares, weighted @ y, assume_a="pos") - slopes)
         weights = 1 / np.maximum(np.abs(X @ slopes - y), 0.1)
     return design @ slopes
 
@@ -94,7 +97,7 @@ class Queues:
 
         Each aircraft reaches its runway after its unimpeded time, and waits for those that came first.
         Service takes a fixed time, the one that fits the training rows best, where theirs is random. A median
-        regression on travel, wait, the number taxiing and the look-up table makes up for that.
+        regression on travel, wait, the number taxiing, flow control and the look-up table makes up for that.
         """
         learned = self.flights.take(np.unique(self.own[self.train]))
         start, end = (seconds(learned[name]) for name in ("block_time", "runway_time"))
@@ -109,20 +112,15 @@ class Queues:
         # The flight leaves when the runway has served, after some aircraft's arrival, all from that one on.
         queue = queue.sort_values("arrives", ascending=False, kind="stable")
         served, travel = queue.groupby("i")["shares"].cumsum().to_numpy(), np.maximum(arrives, 0)
-        fits, left = [], self.asked["typical"] - self.spent
+        held = self.flights.get("flow_control", pd.Series(0, self.flights.index)).fillna(False).iloc[self.own]
+        fixed = [np.ones(len(travel)), travel, self.taxiing, self.asked["typical"] - self.spent, held]
+        i, there, fits = queue["i"].to_numpy(), np.maximum(queue["arrives"].to_numpy(), 0), []
         for service in SERVICE_MINUTES:
             leaves = travel.copy()
-            np.maximum.at(
-                leaves, queue["i"].to_numpy(), np.maximum(queue["arrives"].to_numpy(), 0) + service * served
-            )
-            fits.append(
-                self._fitted(
-                    np.column_stack([np.ones(len(left)), travel, leaves - travel, self.taxiing, left])
-                )
-            )
-        return min(
-            fits, key=lambda fit: np.abs(fit - self.asked["taxi_minutes"].to_numpy())[self.train].mean()
-        )
+            np.maximum.at(leaves, i, there + service * served)
+            fits.append(self._fitted(np.array([*fixed, leaves - travel], float).T))
+        taxi = self.asked["taxi_minutes"].to_numpy()
+        return min(fits, key=lambda fit: np.abs(fit - taxi)[self.train].mean())
 
     def _fitted(self, design: sparse.spmatrix | NDArray) -> NDArray:
         left = self.asked["taxi_minutes"].to_numpy() - self.spent

@@ -53,16 +53,17 @@ def against_table(ratios: Mapping[str, pd.DataFrame]) -> BookFigure:
 
 
 def panels(table: pd.DataFrame, alt: str, label: str, line: float | None = None) -> BookFigure:
-    """Draw an interval table: a panel for its first index level, a row for its last, a colour for any between."""
+    """Draw an interval table: a panel for its first level, a row for its last, a colour for one between."""
     rows = table.index.unique(-1)
     series = table.index.unique(1) if table.index.nlevels > 2 else [""]
     height = 1.2 + len(rows) * (0.12 + 0.12 * len(series))
     fig, axes = airport_panels(alt, table.index.unique(0), height, sharex=True, sharey=True)
     for panel, _, (ax,) in axes:
+        own = table.xs(panel)
         if line is not None:
             ax.axvline(line, color=GREY, linewidth=1.5)
         for place, name in enumerate(series):
-            estimate, low, high = table.xs((panel, name) if name else panel).reindex(rows).to_numpy().T[:3]
+            estimate, low, high = (own.xs(name) if name else own).reindex(rows).to_numpy().T[:3]
             places, shade = (
                 np.arange(len(rows)) + 0.2 * (place - len(series) / 2 + 0.5),
                 colour(name, place) if name else BLUE,

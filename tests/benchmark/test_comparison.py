@@ -28,9 +28,15 @@ def departures(starts, minutes):
 
 
 def test_airports_count_equally_in_the_mean_ratio():
-    result = comparison(BIG=scored(10, 9, days=30), SMALL=scored(2, 1, days=2, first="2014-05-01"))
+    result = comparison(BIG=scored(10, 9, days=30), SMALL=scored(2, 1, days=3, first="2014-05-01"))
     np.testing.assert_allclose(result.ratios(), [[0.9] * 3, [0.5] * 3, [0.7] * 3])
     np.testing.assert_allclose(result.at("SMALL").ranking(), [[0.5] * 3])
+
+
+def test_one_day_gives_no_interval():
+    ratios = comparison(A=scored(2, 1, days=1)).ratios()
+    assert list(ratios["Ratio"]) == [0.5, 0.5]
+    assert ratios[["Low", "High"]].isna().all(axis=None)
 
 
 def test_airports_of_one_season_are_resampled_on_the_same_days():

@@ -154,7 +154,7 @@ def test_wrong_arguments_are_named(week):
 def test_no_built_in_method_or_regressor_uses_the_future(moment, week, hub_weather):
     whole = Trial(week, hub_weather, DAY, moment)
     cut = midnight(week, DAY) + pd.Timedelta(hours=18)
-    mine = {"Ridge": make_pipeline(StandardScaler(), Ridge()), "Quick": taxilib.TaxiForecaster(n_trees=5)}
+    mine = {"Ridge": make_pipeline(StandardScaler(), Ridge())}
     methods = ["Queue regression", "Runway queue"]
     methods += ["Paper 1", "Paper 2", "Plain boosting"] if moment == "pushback" else []
     full, then = (
@@ -168,6 +168,13 @@ def test_no_built_in_method_or_regressor_uses_the_future(moment, week, hub_weath
     assert len(before) > 50
     np.testing.assert_allclose(then.forecasts["TRIO"].loc[before.index, full.methods], before, atol=1e-3)
     assert (before.min(axis=1) >= full.forecasts["TRIO"].loc[:cut, "spent"]).all()
+
+
+def test_a_forecaster_runs_with_its_own_settings(week):
+    line = taxilib.TaxiForecaster(n_trees=0, moments=["pushback"])
+    rows = evaluate({"Line": line}, week, DAY, methods=[]).forecasts["TRIO"].droplevel(0)
+    direct = line.fit(week, until=DAY).predict(week, start=DAY).loc[rows.index, ["p10", "p50", "p90"]]
+    np.testing.assert_allclose(rows[["Line p10", "Line", "Line p90"]], direct, rtol=1e-6)
 
 
 def test_a_regressor_learns_the_time_left_from_earlier_flights_only(week):
