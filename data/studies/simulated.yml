@@ -22,5 +22,6 @@ chapters:
   - {part: &third Forecasting at pushback, notebook: at_pushback, airports: [TRIO]}
   - {part: *third, notebook: forecaster, airports: [TRIO]}
   - {part: *third, notebook: eighteen_hubs, airports: *all}
+  - {part: *third, notebook: leaderboard, airports: [SOLO]}
 
   - {part: For an airport, notebook: additional_time, airports: *all}

@@ -77,14 +77,19 @@ chapters:
   - {<<: *paper2, notebook: rfe_curves, search_trees: 100}
   - {<<: *paper2, notebook: rfe_checks, search_trees: 100}
 
-  - {part: &third Forecasting at pushback, notebook: at_pushback, airports: [DFW, JFK], end: 2008-04-30, test_from: 2008-04-01}
+  - &benchmark
+    part: &third Forecasting
+    notebook: at_pushback
+    airports: [PEK, SIN, DFW]
+    end: {PEK: null, SIN: null, others: 2008-04-30}
+    test_from: {PEK: 2014-05-01, SIN: 2024-07-08, others: 2008-04-01}
   - {part: *third, notebook: forecaster, airports: [DFW, LAX, ATL, ORD, JFK, LGA], end: 2008-03-31, test_from: 2008-03-01}
-  - part: *third
+  - <<: *benchmark
     notebook: eighteen_hubs
-    title: Eighteen hubs
-    airports: [ATL, ORD, DFW, DEN, LAX, PHX, IAH, LAS, DTW, EWR, SFO, CLT, JFK, LGA, BOS, PHL, MSP, SEA]
-    end: 2008-04-30
-    test_from: 2008-04-01
-    ablation_airports: [DFW, LAX, JFK]
+    title: Eighteen hubs, Beijing and Singapore
+    airports: &twenty [JFK, ATL, ORD, DFW, DEN, LAX, PHX, IAH, LAS, DTW, EWR, SFO, CLT, LGA, BOS, PHL, MSP, SEA, PEK, SIN]
+    untouched: [PEK, SIN]
+    ablation_airports: [JFK, SIN]
+  - {<<: *benchmark, notebook: leaderboard, airports: *twenty, tuned_on: [PEK, SIN], floor_airports: [JFK, DFW, LAX, LGA, ORD]}
 
   - {part: For an airport, notebook: additional_time, airports: [SIN, PEK, JFK]}
