@@ -64,6 +64,7 @@ function showPresentPage() {
 /** Let people search with questions, and put first the pages that have the words in their titles. */
 function tuneSearch() {
   stopwords.push("my", "i", "me", "how", "do", "does", "can", "what", "why", "where", "which");
+  DOCUMENTATION_OPTIONS.SHOW_SEARCH_SUMMARY = location.protocol !== "file:"; // excerpts have to be fetched
   const stemmer = new Stemmer();
   const stems = (text) =>
     splitQuery(text.toLowerCase()).filter((word) => !stopwords.includes(word)).map((word) => stemmer.stemWord(word));

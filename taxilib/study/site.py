@@ -34,7 +34,7 @@ _BUILD = "import gc; gc.set_threshold(500_000); from jupyter_book.cli.main impor
 _MATHJAX = ("tex-chtml.js", "input/tex/extensions/*.js", "output/chtml/fonts/woff-v2/*")
 
 
-def build_book(out: Path, settings: Settings, overrides: dict[str, Any], commands: Any = None) -> Path:
+def build_book(out: Path, settings: Settings, overrides: dict[str, Any]) -> Path:
     """Execute the simulated study, compile it with the record, and return the site's first page.
 
     `overrides` are parameters of the simulated study.
