@@ -32,7 +32,8 @@ seed = 0  # every chapter takes one; nothing here is random
 #
 # An airport comes either as a log of flights, with the time of each event, or as a *ready table*: a row
 # for each taxi with its duration and its factors, but no clock. A *factor* is anything known about a
-# flight that may help to explain its taxi time.
+# flight that may help to explain its taxi time. The [list of sources](/reference/sources.md) credits
+# the public files.
 
 # %%
 import matplotlib.dates as dates
@@ -117,18 +118,19 @@ palette = {
     "Arrivals": colour("arrival"),
     "Scheduled only": GREY,
 }
+dashes = {"Departures": "", "Arrivals": (4, 1.5), "Scheduled only": (1, 1)}
 
 
 def panels(counts: dict[str, pd.DataFrame], x: str, y: str) -> sns.FacetGrid:
     """Draw a panel for each airport's table of counts, with a line for each column."""
     long = pd.concat({code: table.stack() for code, table in counts.items()})
     long = long.rename_axis(["Airport", x, "Kind"]).reset_index(name=y)
-    lines = {"hue": "Kind", "style": "Kind", "palette": palette, "estimator": None}
-    rows = {"row": "Airport", "height": 1.7, "aspect": 3.5}
+    lines = {"hue": "Kind", "style": "Kind", "palette": palette, "dashes": dashes}
+    rows = {"row": "Airport", "height": 1.8, "aspect": 3.3}
     axes = {"sharex": False, "sharey": False, "legend_out": False}
     grid = sns.relplot(long, x=x, y=y, kind="line", **lines, **rows, facet_kws=axes)
     above = {"bbox_to_anchor": (1, 1), "ncols": 3, "title": None, "borderaxespad": 0}
-    sns.move_legend(grid.axes[0, 0], "lower right", **above)
+    sns.move_legend(grid.axes[0, 0], "lower right", columnspacing=0.8, **above)
     return grid.set_titles("").set_titles("{row_name}").set(ylim=(0, None))
 
 
@@ -137,7 +139,7 @@ if logs:
     grid = panels(by_day, "Local day", "Flights a day")
     for ax in grid.axes.flat:
         ax.xaxis.set_major_locator(dates.AutoDateLocator(minticks=3, maxticks=6))
-        ax.xaxis.set_major_formatter(dates.DateFormatter("%d %b %y"))
+        ax.xaxis.set_major_formatter(dates.DateFormatter("%d %b\n%Y"))
     show(grid, "Flights on each day at each airport; a dip is a gap or a disruption.")
 
 # %% tags=["hide-input"]

@@ -21,7 +21,17 @@ from taxilib.sources.cells import Cells, code, find, listed
 from taxilib.sources.files import replacing
 from taxilib.sources.reading import ELSEWHERE, STRAY, Request
 from taxilib.sources.tables import Sheet
-from taxilib.sources.times import DAY, HOUR, Written, duration, instants, instants_at, nearest, read_dates
+from taxilib.sources.times import (
+    DAY,
+    HOUR,
+    Written,
+    duration,
+    instants,
+    instants_at,
+    nearest,
+    read_dates,
+    read_times,
+)
 
 NAMES = {
     "year": "year",
@@ -134,7 +144,7 @@ def _movements(cells: Cells, phase: str, request: Request) -> pd.DataFrame:
         return duration(values * 60)
 
     def clock(ours: str) -> pd.Series:
-        return duration(cells.parse(ours, spelling.clock, "float64"))
+        return read_times(cells, [ours], None, [])[ours].clock
 
     def at_clock(ours: str, near: pd.Series, hours_before: int = 12) -> pd.Series:
         written = Written(date.where(date.isna()), clock(ours), duration(pd.Series(float("nan"), date.index)))
@@ -217,7 +227,7 @@ def _movements(cells: Cells, phase: str, request: Request) -> pd.DataFrame:
 
 def recall(path: Path, request: Request) -> list[Sheet]:
     """Return the table that an earlier read of a large BTS file kept, unless the file has changed."""
-    with suppress(OSError, pa.ArrowInvalid):
+    with suppress(OSError, InputError, pa.ArrowInvalid):
         kept, stamp = _kept(path, request)
         frame = pd.read_feather(kept, use_threads=False)
         if (about := frame.attrs).get("stamp") == stamp:
@@ -232,14 +242,12 @@ def _remember(sheet: Sheet, frame: pd.DataFrame, request: Request) -> None:
     """Keep a large CSV's columns on disk, parsed. A cache that cannot be written only costs time."""
     large = sheet.lines >= CACHE_FROM_LINES and sheet.path.suffix.lower() != ".parquet"
     if large and not request.leave_out and _is_alone(sheet):
-        kept, stamp = _kept(sheet.path, request)
-        frame.attrs |= {
-            "stamp": stamp,
-            "title": sheet.title,
-            "member": sheet.name.removeprefix(str(sheet.path)),
-        }
-        with suppress(OSError), replacing(kept) as partial:
-            frame.to_feather(partial, chunksize=len(frame) + 1)
+        with suppress(OSError, InputError):
+            kept, stamp = _kept(sheet.path, request)
+            member = sheet.name.removeprefix(str(sheet.path))
+            frame.attrs |= {"stamp": stamp, "title": sheet.title, "member": member}
+            with replacing(kept) as partial:
+                frame.to_feather(partial, chunksize=len(frame) + 1)
 
 
 def _is_alone(sheet: Sheet) -> bool:

@@ -151,10 +151,10 @@ class Cells:
 
 
 def one_spelling(text: pd.Series) -> pd.Series:
-    """Return text in which values that differ only in case, as b12 and B12, take the commoner form."""
+    """Return text in which values that differ only in case, width or a full stop take the commoner form."""
     counts = text.value_counts().sort_index().sort_values(ascending=False, kind="stable")
     forms = counts.index.to_series()
-    usual = forms.groupby(forms.str.lower()).transform("first")
+    usual = forms.groupby(forms.str.normalize("NFKC").str.lower().str.rstrip(".")).transform("first")
     return text if usual.equals(forms) else text.map(usual).astype("str")
 
 

@@ -9,10 +9,10 @@ import pandas as pd
 from taxilib.errors import InputError
 from taxilib.movements import LONGEST_TAXI
 from taxilib.sources import spelling
-from taxilib.sources.cells import BLANK, Cells, choose, infer, listed, names, number, one_spelling
+from taxilib.sources.cells import BLANK, Cells, choose, infer, listed, names, number, one_spelling, tidy
 from taxilib.sources.files import Paths, as_paths
 from taxilib.sources.reading import MAX_MOVEMENTS, REPEAT, STRAY, Reading
-from taxilib.sources.tables import key, open_sheets
+from taxilib.sources.tables import distinct, key, open_sheets
 
 TARGET = "taxi_minutes"
 UNITS = {"minutes": 1.0, "seconds": 1 / 60, "hours": 60.0}
@@ -56,9 +56,11 @@ def read_factors(
         )
     left_out.update({reason: int(rows.sum()) for reason, rows in faults.items()})
     usable = ~pd.DataFrame(faults).any(axis=1)
-    table = text[usable].apply(infer).assign(**{TARGET: minutes[usable]})
-    distinct = table.drop_duplicates()
-    dropped = {name: why for name in text if (why := _no_factor(distinct[name], distinct[TARGET]))}
+    table = text[usable].assign(**{TARGET: minutes[usable]})
+    for name in table.select_dtypes(exclude="float64"):
+        table[name] = infer(table[name].astype("category").map(tidy, na_action="ignore").astype("str"))
+    once = ~_repeats(table, list(table))
+    dropped = {name: why for name in text if (why := _no_factor(table[name][once], table[TARGET][once]))}
     factors = [name for name in text if name not in dropped]
     if not factors:
         raise InputError(
@@ -69,11 +71,10 @@ def read_factors(
         for why in dict.fromkeys(dropped.values())
     ]
     # Where the factors are so few that different taxis share them, equal rows need not be one taxi.
-    if table.drop_duplicates([*factors, TARGET]).duplicated(factors).mean() < 0.01:
-        repeated = table.duplicated([*factors, TARGET])
-    else:
-        repeated = table.duplicated() & ("identifiers" in dropped.values())
-        if alike := int((table.duplicated() & ~repeated).sum()):
+    repeated = _repeats(table, [*factors, TARGET])
+    if _repeats(table, factors)[~repeated].mean() >= 0.01:
+        repeated = ~once & ("identifiers" in dropped.values())
+        if alike := int((~once & ~repeated).sum()):
             notes.append(f"{alike:,} rows equal another and were kept: so few factors can agree by chance.")
     left_out[REPEAT] = int(repeated.sum())
     table = table.loc[~repeated, [*factors, TARGET]].reset_index(drop=True)
@@ -93,12 +94,12 @@ def _read(
     encoding: str | None,
     left_out: Counter[str],
 ) -> tuple[pd.DataFrame, pd.Series]:
-    """Return every column but the target as text, and the target in minutes."""
+    """Return every column but the target, and the target in minutes."""
 
     def minutes(text: str) -> float:
         return spelling.clock(text) / 60 if text.count(":") == 2 else number(text) * UNITS[unit]
 
-    parts, times, headers, seen = [], [], [], set()
+    parts, times, headers, seen = [], [], [], set[str]()
     for sheet in (sheet for path in as_paths(paths) for sheet in open_sheets(path, [key(target)], encoding)):
         headers += sheet.columns
         chosen = choose(sheet, {name: name for name in (target, *leave_out)})
@@ -118,14 +119,22 @@ def _read(
         raise InputError(
             f"No file has the column {missing[0]!r}. Columns found: {listed(dict.fromkeys(headers), 60)}."
         )
-    return pd.concat(parts, ignore_index=True).astype("str"), pd.concat(times, ignore_index=True)
+    return pd.concat(parts, ignore_index=True), pd.concat(times, ignore_index=True)
+
+
+def _repeats(table: pd.DataFrame, columns: list[str]) -> pd.Series:
+    return pd.util.hash_pandas_object(table[columns], index=False).duplicated()
 
 
 def _factor(cells: Cells, name: str) -> pd.Series:
-    """Return a column as text, refusing the stray word that would turn measurements into categories."""
+    """Return a column as numbers if all are plain ones, and else as text."""
+    text, places = distinct(cells.frame[cells.columns[name]])
+    text = text.mask(text.isin(MISSING))
+    if text.dropna().str.fullmatch(r"-?(0|[1-9]\d*)(\.\d+)?([eE][+-]?\d\d?)?").all():
+        return pd.Series(text.astype("float64[pyarrow]").to_numpy("float64")[places], cells.frame.index)
     text = cells.text(name)
     if text.dropna().str.fullmatch(r"-?\d+[.,]\d+").mean() > 0.5:
-        cells.numbers(name)
+        cells.numbers(name)  # refuses the stray word that would turn measurements into categories
     return text
 
 

@@ -98,8 +98,8 @@ def _amount(text: str) -> float:
 
 
 def _direction(text: str) -> float:
-    if text.upper() in COMPASS:
-        return 22.5 * COMPASS.index(text.upper())
+    if key(text).upper() in COMPASS:
+        return 22.5 * COMPASS.index(key(text).upper())
     return np.nan if key(text) in ("cv", "calm", "vrb", "var", "variable") else number(text)
 
 

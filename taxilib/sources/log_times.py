@@ -47,6 +47,7 @@ class LogTimes:
         whole = replace(first, columns={name: name for name in names.values()})
         # All the columns are read together, since one date after the 12th settles the order for all.
         written = read_times(whole, whole.columns, request.dates, request.notes)
+        self.saved = set(REQUIRED) <= set(first.sheet.columns)  # a movement table, which is clean already
         in_utc = self._rows_in_utc()
         for column, times in written.items():
             times = self._checked(whole, column, times)
@@ -55,7 +56,7 @@ class LogTimes:
             written[column] = times
         self.times = {event: written[column] for event, column in names.items()}
         self.zones = {event: self._zone(event, names) for event in names}
-        for phase in sides:
+        for phase in () if self.saved else sides:
             self._blank_placeholders(phase)
 
     def are_turnarounds(self) -> bool:
@@ -75,15 +76,14 @@ class LogTimes:
         """Return which rows a column of zones puts in UTC. Any other zone in it is the airport's."""
         said = self.first.text("timezone")
         kinds = said.map({zone: stated_zone(zone) for zone in said.dropna().unique()})
-        saved = set(REQUIRED) <= set(self.first.sheet.columns)  # a movement table names the airport's zone
-        zones = said[saved | kinds.isna()].dropna().unique()
+        zones = said[self.saved | kinds.isna()].dropna().unique()
         if len(zones) > 1 and not self.request.timezone:
             raise InputError(
                 f'{self.first.sheet.name} has several time zones: {listed(zones)}. Give `timezone="NAME"`.'
             )
         if len(zones) and not self.request.timezone:
             self.request.timezone = airports.checked_zone(zones[0])
-        if not saved and (kinds == "UTC").any():
+        if not self.saved and (kinds == "UTC").any():
             self.request.notes.append("Times were taken as UTC where the column of time zones says so.")
         return kinds == "UTC"
 
@@ -138,7 +138,7 @@ class LogTimes:
         start, end = self.times[phase, "start"], self.times[phase, "end"]
         words = self.sides[phase].rows(end.clock.isna()).parse("end", _is_cancelled, "boolean")
         start = start.without(words.reindex(end.clock.index).fillna(False).astype(bool))
-        zero = [(times.clock == NO_TIME) & times.offset.isna() for times in (start, end)]
+        zero = [times.clock == NO_TIME for times in (start, end)]
         if self.zones[phase, "start"] == self.zones[phase, "end"] and (zero[0] | zero[1]).any():
             taxi, touches = (end.clock - start.clock) % DAY, zero[0] | zero[1]
             # One impossible midnight shows that the log writes them, so the merely unlikely ones go too.
@@ -152,7 +152,7 @@ class LogTimes:
         self.times[phase, "start"], self.times[phase, "end"] = start, end
         for event in {(phase, "scheduled"), (phase, "target")} & self.times.keys():
             times = self.times[event]
-            unset = (times.clock == NO_TIME) & times.offset.isna() & start.clock.between(6 * HOUR, 21 * HOUR)
+            unset = (times.clock == NO_TIME) & start.clock.between(6 * HOUR, 21 * HOUR)
             if self.zones[event] == self.zones[phase, "start"]:
                 self.times[event] = times.without(unset)
 

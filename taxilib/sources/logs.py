@@ -68,7 +68,8 @@ def _timed(every: dict[str, Cells], here: pd.DataFrame, request: Request) -> pd.
         pairs = zip(("start", "end"), SIDES[phase], strict=False)
         lacking = [name for ours, name in pairs if ours not in every[phase]]
         lost = timed[phase] & (moved[phase] | ~timed[whole[0]])
-        if count := int((lost & (here[phase] | ~here[whole[0]])).sum()):
+        far = first.filled([SIDES[phase][3]]) & ~first.filled([SIDES[phase][4]])
+        if count := int((lost & (here[phase] | ~(here[whole[0]] | far))).sum()):
             request.left_out[f"{phase} with no column for its {' or '.join(lacking)}"] += count
             mapping = ", ".join(f'"{name}": "NAME"' for name in lacking)
             request.notes.append(

@@ -50,7 +50,7 @@ def test_a_date_may_be_the_taxis_own(read, utc):
 def test_bts_delays_and_clocks_run_past_midnight(read, utc):
     header = "Year,Month,DayofMonth,DepTime,UniqueCarrier,FlightNum,DepDelay,Origin,TaxiOut,Cancelled\n"
     reading = read(
-        header + "2011,6,2,20,QQ,1,35,DEN,9,0\n2011,6,2,2545,QQ,2,200,DEN,9,0\n2011,6,2,,QQ,3,,DEN,,1\n",
+        header + "2011,6,2,20,QQ,1,35,DEN,9,0\n2011,6,2,2545,QQ,2,200,DEN,9,0\n2011,6,2,CNL,QQ,3,,DEN,,1\n",
         "DEN",
     )
     assert utc(reading.movements["block_time"]) == ["06-03 06:20", "06-03 07:45"]
@@ -195,6 +195,7 @@ def test_a_phase_that_lacks_a_column_is_counted_under_that_reason(read):
     assert reading.left_out == {"arrival with no column for its landing": 1}
     assert '`columns={"landing": "NAME"}`' in reading.notes[0]
     assert taxis(read(text, columns={"landing": "Down"})) == [(16,), (6,)]
+    assert not read(f"To,AOBT,ATOT,AIBT\nNCE,{ROW},{T}10:00\n").left_out  # that arrival is Nice's
 
 
 def test_midnight_is_missing_only_where_no_taxi_fits_it(read):
@@ -202,6 +203,7 @@ def test_midnight_is_missing_only_where_no_taxi_fits_it(read):
     reading = read("Date,STD,AOBT,ATOT\n" + "".join(f"{T},{row}\n" for row in rows))
     assert taxis(reading) == [(None,), (None,), (None,), (12,), (13,)]
     assert list(reading.movements["block_time"].isna()) == [True, False, False, False, False]
+    assert taxis(read(f"Date,AOBT,ATOT,Timezone\n{T},14:25,00:00,UTC\n")) == [(None,)]
     assert taxis(read(f"Date,AOBT,ATOT\n{T},22:25,00:00\n")) == [(95,)]
 
 
