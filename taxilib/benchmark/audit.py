@@ -46,6 +46,10 @@ def audited(name: str, function: Callable[..., Any], trial: Trial) -> pd.DataFra
             f"{name} gave no number for {missing.sum():,} of the {len(test):,} forecasts, the first for "
             f"{_flight(trial, missing.idxmax())}. Every flight is scored, so each needs its minutes."
         )
+    if (crossed := (answers.diff(axis=1) < 0).any(axis=1)).any():
+        raise InputError(
+            f"{name} needs p10 <= p50 <= p90, and has not for {_flight(trial, crossed.idxmax())}."
+        )
     luck = (test["typical"] - test["taxi_minutes"]).abs() - (answers["p50"] - test["taxi_minutes"]).abs()
     drawn = np.random.default_rng(trial.seed).integers(len(test), size=AT_RANDOM)
     for moment in moments[[0, *np.argsort(luck.to_numpy())[-LUCKIEST:], *drawn]].unique():

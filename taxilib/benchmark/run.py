@@ -11,13 +11,13 @@ from taxilib.benchmark.audit import audited
 from taxilib.benchmark.comparison import LOOKUP, OURS, Comparison
 from taxilib.benchmark.papers import papers
 from taxilib.benchmark.trial import Trial
-from taxilib.errors import InputError
+from taxilib.errors import InputError, Unsupported
 from taxilib.evaluation.metrics import finite
 from taxilib.features.state_questions import MOMENTS
 from taxilib.features.weather import weather_at
 from taxilib.forecast import TaxiForecaster, first_test_day
 from taxilib.forecast.queues import Queues
-from taxilib.movements import Day, resolution
+from taxilib.movements import Day, resolution, taxied
 
 QUEUES = {"Queue regression": Queues.regression, "Runway queue": Queues.runway}
 PAPERS = ("Paper 1", "Paper 2", "Paper 2, mean", "Plain boosting")
@@ -74,6 +74,7 @@ def evaluate(
         if isinstance(model, type):
             raise InputError(f"{name} is a class. Give an instance, such as {model.__name__}().")
 
+    extra = [extra] if isinstance(extra, str) else extra
     trials = _trials(movements, test_from, weather)
     own = {name: TaxiForecaster(extra=tuple(extra), random_state=seed) for name in methods if name == OURS}
     # Asked for in these lots, so that calls which want some of the same methods share the work.
@@ -109,6 +110,12 @@ def _trials(movements: Any, test_from: Any, weather: Any) -> dict[str, tuple[pd.
         if isinstance(test_from, Mapping) and code not in test_from:
             raise InputError(f"`test_from` has no day for {code}.")
         reports, day = (v.get(code) if isinstance(v, Mapping) else v for v in (weather, test_from))
+        if not isinstance(reports, pd.DataFrame | None):
+            raise InputError("Give the weather as `read_weather` returns it, or a dict of such tables.")
+        if taxied(table, "departure").empty:
+            raise Unsupported(
+                f"The benchmark scores taxi-out, and no departure of {code} has both its times."
+            )
         trials[code] = (table, reports, first_test_day(table, day))
     return trials
 
@@ -134,7 +141,8 @@ def _papers(trial: Trial, _: None) -> dict[str, Any]:
 
 
 def _models(trial: Trial, models: Mapping[str, Any]) -> dict[str, Any]:
-    columns, test, learns = {}, trial.test, trial.asked["train"].to_numpy()
+    columns: dict[str, Any] = {}
+    test, learns = trial.test, trial.asked["train"].to_numpy()
     for name, model in models.items():
         if isinstance(model, TaxiForecaster):
             fitted = (

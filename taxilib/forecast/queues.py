@@ -30,6 +30,14 @@ def median_regression(design: sparse.spmatrix | NDArray, target: NDArray, train:
     return design @ slopes
 
 
+def _pairs(i: NDArray, j: NDArray, start: NDArray, shares: NDArray) -> pd.DataFrame:
+    """Return a row for each question `i` and other flight `j`, compactly: there can be many millions."""
+    columns = {"i": i.astype(np.int32), "j": j.astype(np.int32)}
+    return pd.DataFrame(
+        columns | {"start": start.astype(np.float32), "shares": shares.astype(np.float32)}, copy=False
+    )
+
+
 class Queues:
     """The other departures in a flight's way: those taxiing and, while it is due, those due with it.
 
@@ -58,15 +66,16 @@ class Queues:
         # Times are minutes from the moment. `shares` is 1 if both use one runway.
         i, j = during(start, end)
         shares, self.taxiing = 1.0 * (runway[own[i]] == runway[j]), np.bincount(i, minlength=len(now))
-        self.others = pd.DataFrame({"i": i, "j": j, "start": (start[j] - now[i]) / 60, "shares": shares})
-        self.start, self.due = (seconds(asked["begins"]) - now) / 60, bool((asked["status"] == "due").any())
+        self.others = _pairs(i, j, (start[j] - now[i]) / 60, shares)
+        self.start = ((seconds(asked["begins"]) - now) / 60).astype(np.float32)
+        self.due = bool((asked["status"] == "due").any())
         if self.due:
             # The runway of a flight yet to move is not read: a blank one would tell of its cancellation.
             share = (np.bincount(i, shares, len(now)) + 1) / (self.taxiing + 1)
             due = seconds(flights["scheduled_time"])
             i, j = during(due - NOTICE, np.fmin(start - 1e-3, due + NOTICE))
-            awaited = {"i": i, "j": -1, "start": np.maximum(due[j] - now[i], 1) / 60, "shares": share[i]}
-            self.others = pd.concat([self.others, pd.DataFrame(awaited)], ignore_index=True)
+            awaited = _pairs(i, np.full_like(j, -1), np.maximum(due[j] - now[i], 1) / 60, share[i])
+            self.others = pd.concat([self.others, awaited], ignore_index=True)
 
     def regression(self) -> NDArray:
         """Return whole taxi times from a median regression on the queue, after Idris et al. (2002).

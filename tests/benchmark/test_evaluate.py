@@ -126,6 +126,7 @@ def test_a_function_can_answer_each_moment_with_an_interval(week):
         (lambda m, day: table(m, day).where(m.index % 10 > 0, np.inf), "gave no number for"),
         (lambda m, day: table(m, day).to_numpy(), "must return a pandas Series"),
         (lambda m, day: table(m, day) + np.random.default_rng().random(), "fixed seed"),
+        (lambda m, day: pd.DataFrame({"p10": 9, "p50": 8, "p90": 20}, m.index), "p10 <= p50"),
         (Ridge, "is a class"),
         ("Ridge", "regressor or a function"),
     ],
@@ -142,6 +143,8 @@ def test_wrong_arguments_are_named(week):
         ({"test_from": "2030-01-01"}, "on or after 2030-01-01"),
         ({"test_from": {"JFK": DAY}}, "no day for TRIO"),
         ({"models": {"Forecaster": table}}, "Rename it"),
+        ({"weather": "weather.csv"}, "read_weather"),
+        ({"movements": week[week["phase"] == "arrival"], "test_from": None}, "no departure"),
         ({"movements": pd.concat([week, week])}, "different label"),
     ]:
         with pytest.raises(InputError, match=message):
