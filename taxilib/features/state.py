@@ -16,7 +16,7 @@ from taxilib.features.factors import refuse_the_answer
 from taxilib.features.state_history import DAY, HOUR, Memory, key_codes
 from taxilib.features.state_moments import OUTLOOK, PROGRESS, outlook, progress
 from taxilib.features.state_pairs import overlaps
-from taxilib.features.state_questions import kinds, stamps
+from taxilib.features.state_questions import kinds, stamps, starts
 from taxilib.features.state_queue import queue
 from taxilib.features.state_taxis import Features, Taxis
 from taxilib.features.weather import weather_at
@@ -91,7 +91,8 @@ def check_inputs(movements: pd.DataFrame, phase: str, extra: Sequence[str]) -> N
     known += [seconds(flights[name]) - known[0] for name in ("scheduled_time",) if name in flights]
     for name in extra:
         column = flights[name]
-        if pd.api.types.is_datetime64_any_dtype(column):
+        clocks = column.dropna().head(200).astype("str").str.contains(r"\d:\d\d")
+        if column.dtype.kind != "m" and clocks.mean() > 0.9:
             raise InputError(
                 f"{name} holds times, which could give the taxi time away. As `extra`, give a number or a "
                 "category that is known when the taxi begins."
@@ -271,7 +272,7 @@ def _demand(own: Taxis, taxis: Taxis, label: str, notice: float) -> Features:
         for first, last in ((-15, 0), (0, 10), (10, 30))
     }
     # A cancelled flight is awaited like a late one, for half an hour.
-    opens, closes = scheduled - 60 * notice, np.fmin(seconds(start_time(taxis.listed)), scheduled + 1800)
+    opens, closes = scheduled - 60 * notice, np.fmin(starts(taxis.listed), scheduled + 1800)
     awaited, now = closes > opens, own.now
     features[f"{label}, awaited"] = Events(opens[awaited]).until(now) - Events(closes[awaited]).until(now)
     return features

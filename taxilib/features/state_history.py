@@ -16,13 +16,19 @@ _KEY_STRIDE = 2**34  # seconds; far more than any two times differ by
 
 
 def key_codes(*columns: pd.Series | NDArray) -> NDArray:
-    """Return an integer for each combination of values, the same in any table; -1 where one is missing."""
-    codes, missing = np.zeros(len(columns[0]), np.uint64), np.zeros(len(columns[0]), bool)
+    """Return an integer for each combination of values, the same in any table; -1 where one is missing.
+
+    An array of integers is taken to hold such codes already.
+    """
+    codes, missing = np.zeros(len(columns[0]), np.int64), np.zeros(len(columns[0]), bool)
     for column in columns:
-        part, distinct = pd.factorize(column)
-        hashes = pd.util.hash_array(np.array([*map(str, distinct.tolist()), ""], object), categorize=False)
-        codes, missing = codes * np.uint64(1_000_003) + hashes[part], missing | (part < 0)
-    return np.where(missing, -1, (codes >> np.uint64(12)).astype(np.int64))  # 52 bits fit a float
+        part: NDArray = column  # type: ignore[assignment]
+        if not (isinstance(column, np.ndarray) and column.dtype == np.int64):
+            places, distinct = pd.factorize(column)
+            hashes = pd.util.hash_array(np.array([*map(str, distinct.tolist())], object), categorize=False)
+            part = np.append((hashes >> np.uint64(12)).astype(np.int64), -1)[places]
+        codes, missing = (codes * 1_000_003 + part) % 2**52, missing | (part < 0)  # 52 bits fit a float
+    return np.where(missing, -1, codes)
 
 
 class Memory:

@@ -6,9 +6,8 @@ from scipy.special import expit
 
 from taxilib.features.counting import Events
 from taxilib.features.state_history import DAY, HOUR, key_codes
-from taxilib.features.state_questions import planned, within
+from taxilib.features.state_questions import planned, starts, within
 from taxilib.features.state_taxis import Features, Taxis, routes
-from taxilib.movements import seconds, start_time
 
 PROGRESS, OUTLOOK = "Progress", "Outlook"
 # (group of like flights, half-life in minutes, doubt in flights)
@@ -41,8 +40,8 @@ def progress(taxis: Taxis) -> Features:
     earlier = (np.sign(head_start) + 1) / 2 * _staying(taxis)
     for which in pairs.peers:
         features[f"log of those begun earlier{which}"] = np.log1p(pairs.total(earlier, which))
-    starts = Events(taxis.start)
-    passed = starts.until(taxis.now) - starts.until(began) - pairs.total(head_start < 0)
+    begun = Events(taxis.start)
+    passed = begun.until(taxis.now) - begun.until(began) - pairs.total(head_start < 0)
     features["log of those that overtook it"] = np.log1p(np.maximum(passed, 0))
     # The flights now leaving show how far the queue has got: when they began, and were due to finish.
     for group, half_life in (("all", 3), ("runway", 4), ("direction", 5), ("heading", 8), ("airline", 8)):
@@ -94,7 +93,7 @@ def outlook(taxis: Taxis) -> Features:
     """Return how far off each due flight's pushback is, and who else should push back around then."""
     lead, plan = (taxis.begins - taxis.now) / 60, planned(taxis.listed)
     due = np.flatnonzero(taxis.flight < 0)
-    i, j = within(taxis.now[due], plan - 5400, np.fmin(seconds(start_time(taxis.listed)), plan + 5400))
+    i, j = within(taxis.now[due], plan - 5400, np.fmin(starts(taxis.listed), plan + 5400))
     i, late = due[i], (taxis.now[due[i]] - plan[j]) / 60
     gap = lead[i] + np.minimum(late, 0)  # minutes by which the other is expected to push back first
     angle = 180 - np.abs(180 - np.abs(taxis.bearing[i] - routes(taxis.listed)[0][j]))
@@ -119,7 +118,9 @@ def outlook(taxis: Taxis) -> Features:
         features[f"planned, {first} to {last} min"] = count
     for group in ("runway", "stand", "apron"):
         if group in taxis.keys:
-            features[f"{group} not known"] = taxis.keys[group] < 0
+            features[f"{group} not known"] = (
+                taxis.runway_guessed if group == "runway" else taxis.keys[group] < 0
+            )
     delay = np.clip(np.nan_to_num(taxis.delay), -30, 90)
     features |= taxis.levels("delay", delay, [("flight number", 14 * DAY, 2), ("time of day", 14 * DAY, 2)])
     # What like flights usually meet at that hour stands in for the queue that has yet to form.

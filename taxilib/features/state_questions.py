@@ -8,12 +8,20 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from taxilib.errors import InputError
-from taxilib.movements import LONGEST_TAXI, Day, end_time, local_time, midnight, seconds, start_time, taxied
+from taxilib.movements import (
+    LONGEST_TAXI,
+    PHASES,
+    Day,
+    local_time,
+    midnight,
+    seconds,
+)
 
 MOMENTS = ("pushback", "taxiing", "due")
 LONGEST = LONGEST_TAXI.total_seconds()
 # A log seldom says when a flight was cancelled, so one that has not moved stays due for this long.
 OVERDUE_SECONDS = 4 * 3600
+_STATUS = pd.array(["due", "taxiing"], "str")
 
 
 def questions(
@@ -38,7 +46,7 @@ def questions(
         raise InputError(f"The moment is 'pushback', 'taxiing' or 'due', not {moment!r}.")
     flights = of_phase(movements, phase)
     if moment == "pushback":
-        asked = ask(flights, np.arange(len(flights)), seconds(start_time(flights)))
+        asked = ask(flights, np.arange(len(flights)), starts(flights))
     elif moment == "taxiing":
         asked = under_way(flights, every(flights, 5))
     else:
@@ -54,7 +62,7 @@ def questions_at(
         raise InputError(f"`ahead` is a number of minutes from 0 to 1440, not {ahead!r}.")
     flights, moments = of_phase(movements, phase), np.unique(instants(movements, at))
     plan = planned(flights)
-    closes = np.fmin(seconds(start_time(flights)), plan + OVERDUE_SECONDS)
+    closes = np.fmin(starts(flights), plan + OVERDUE_SECONDS)
     i, j = within(moments, plan - 60 * ahead, closes)
     due = ask(flights, j, moments[i])
     return pd.concat([under_way(flights, moments), due]).sort_values(["moment", "begins"], kind="stable")
@@ -89,7 +97,8 @@ def moments_of(asked: pd.DataFrame) -> NDArray:
 
 def of_phase(movements: pd.DataFrame, phase: str) -> pd.DataFrame:
     """Return the rows of one phase, whose labels must tell them apart."""
-    taxied(movements.head(0), phase)
+    if phase not in PHASES:
+        raise InputError(f"The phase is 'departure' or 'arrival', not {phase!r}.")
     if not movements.index.is_unique:
         raise InputError("Some flights share a row label. Use `movements.reset_index(drop=True)`.")
     return movements[movements["phase"] == phase]
@@ -97,20 +106,20 @@ def of_phase(movements: pd.DataFrame, phase: str) -> pd.DataFrame:
 
 def every(flights: pd.DataFrame, minutes: int) -> NDArray:
     """Return the moments, so many minutes apart, at which any of the flights may be taxiing."""
-    steps = np.unique(seconds(start_time(flights).dropna()) // (60 * minutes))
+    steps = np.unique(np.nan_to_num(starts(flights)) // (60 * minutes))
     return 60 * minutes * np.unique(steps[:, None] + np.arange(LONGEST // (60 * minutes) + 2))
 
 
 def under_way(flights: pd.DataFrame, moments: NDArray) -> pd.DataFrame:
     """Return the questions for the flights that have begun and not finished at each of `moments`."""
-    start = seconds(start_time(flights))
-    i, j = within(moments, start, np.fmin(seconds(end_time(flights)), start + LONGEST))
+    start = starts(flights)
+    i, j = within(moments, start, np.fmin(finishes(flights), start + LONGEST))
     return ask(flights, j, moments[i])
 
 
 def before(flights: pd.DataFrame, moments: NDArray) -> pd.DataFrame:
     """Return a question for each departure that has not begun by its own one of `moments`."""
-    waiting = np.flatnonzero(~(seconds(start_time(flights)) <= moments) & np.isfinite(planned(flights)))
+    waiting = np.flatnonzero(~(starts(flights) <= moments) & np.isfinite(planned(flights)))
     return ask(flights, waiting, moments[waiting])
 
 
@@ -118,11 +127,11 @@ def ask(flights: pd.DataFrame, rows: NDArray, moments: NDArray) -> pd.DataFrame:
     """Return the questions for the flights at positions `rows`, each at its moment, in order of time."""
     order = np.argsort(moments, kind="stable")[: np.isfinite(moments).sum()]
     rows, moments = rows[order], moments[order]
-    start = seconds(start_time(flights))[rows]
+    start = starts(flights)[rows]
     begun = start <= moments
     begins = np.where(begun, start, np.maximum(planned(flights)[rows], moments))
     columns = {
-        "status": pd.array(["due", "taxiing"], "str").take(begun.astype(int)),
+        "status": _STATUS.take(begun.astype(int)),
         "spent": np.maximum(moments - begins, 0) / 60,
         "begins": stamps(begins),
     }
@@ -130,16 +139,30 @@ def ask(flights: pd.DataFrame, rows: NDArray, moments: NDArray) -> pd.DataFrame:
     return pd.DataFrame(columns, pd.MultiIndex.from_arrays(labels, names=["moment", "row"]))
 
 
+def starts(flights: pd.DataFrame) -> NDArray:
+    """Return when each taxi began, in epoch seconds; NaN if it has not."""
+    return np.where(_departs(flights), times(flights, "block_time"), times(flights, "runway_time"))
+
+
+def finishes(flights: pd.DataFrame) -> NDArray:
+    """Return when each taxi ended, in epoch seconds; NaN if it has not."""
+    return np.where(_departs(flights), times(flights, "runway_time"), times(flights, "block_time"))
+
+
+def _departs(flights: pd.DataFrame) -> NDArray:
+    return flights["phase"].array == "departure"
+
+
 def planned(flights: pd.DataFrame) -> NDArray:
     """Return when each departure is meant to push back, in epoch seconds: its target, else its schedule."""
     target = times(flights, "target_time")
     plan = np.where(np.isnan(target), times(flights, "scheduled_time"), target)
-    return np.where(flights["phase"] == "departure", plan, np.nan)
+    return np.where(_departs(flights), plan, np.nan)
 
 
 def lapses(flights: pd.DataFrame) -> NDArray:
     """Return when each flight stops bearing on the state, but for the running sums that it has entered."""
-    end = np.fmin(seconds(end_time(flights)), seconds(start_time(flights)) + LONGEST)
+    end = np.fmin(finishes(flights), starts(flights) + LONGEST)
     plan = np.fmax(times(flights, "scheduled_time"), times(flights, "target_time"))
     return np.fmax(end, plan + OVERDUE_SECONDS)
 

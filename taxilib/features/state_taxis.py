@@ -7,10 +7,10 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from taxilib.errors import InputError
-from taxilib.features.state_history import DAY, History, Memory, key_codes
+from taxilib.features.state_history import DAY, HOUR, History, Memory, key_codes
 from taxilib.features.state_pairs import Pairs
-from taxilib.features.state_questions import lapses, moments_of, stamps, times
-from taxilib.movements import end_time, local_time, seconds, start_time
+from taxilib.features.state_questions import finishes, lapses, moments_of, stamps, starts, times
+from taxilib.movements import local_time, seconds
 from taxilib.sources.airports import route
 
 Features = dict[str, NDArray]
@@ -65,6 +65,7 @@ class Taxis:
         now, begins: Epoch seconds of the moment, and of the taxi's start: for a due flight, the assumed one.
         start, end: Epoch seconds of the events; NaN for an added row, and for an end yet to come.
         flight: Which of the first rows is the same flight; -1 if it is only due.
+        runway_guessed: Whether it is due with no runway yet, and so was given the likeliest.
         spent: Minutes that it has taxied by `now`.
         finish, left: The answers: when the taxi ended, and the minutes of it that were left.
         log_taxi: Log of the taxi time in minutes.
@@ -91,10 +92,14 @@ class Taxis:
             "hour": self.hour // 1,
             "half_hour": self.hour // 0.5,
         }
+        codes = {name: key_codes(described[name]) for name in set().union(*GROUPS.values()) & set(described)}
+        if "runway" in codes:
+            self.runway_guessed = (codes["runway"] < 0) & (self.flight < 0)
+            codes["runway"] = np.where(self.runway_guessed, self._likely_runway(codes), codes["runway"])
         self.keys = {"all": np.zeros(len(self.now), np.int64)} | {
-            group: key_codes(*(described[name] for name in columns))
+            group: key_codes(*(codes[name] for name in columns))
             for group, columns in GROUPS.items()
-            if all(name in described for name in columns)
+            if all(name in codes for name in columns)
         }
         self._finished: dict[str, History] = {}
 
@@ -113,7 +118,7 @@ class Taxis:
         self.excess = self.log_taxi - self.log_usual
 
     def _lay_out(self, asked: pd.DataFrame | None) -> None:
-        start, end = seconds(start_time(self.listed)), seconds(end_time(self.listed))
+        start, end = starts(self.listed), finishes(self.listed)
         self.begun = int(np.isfinite(start).sum())
         ranked = np.argsort(start, kind="stable")
         rows, self.places = ranked[: self.begun], np.arange(self.begun)
@@ -140,6 +145,16 @@ class Taxis:
         for depth, names in enumerate(UNSETTLED):
             for name in self.flights.columns.intersection(names) if hidden.any() else ():
                 self.flights[name] = self.flights[name].mask(hidden > depth)
+
+    def _likely_runway(self, codes: Features) -> NDArray:
+        """Return the runway of the last like flight to begin within 8 hours, or else of any flight."""
+        began = np.where(codes["runway"] < 0, np.nan, self.start)
+        runway = self.history(began).latest(codes["runway"])
+        for columns in (("airline", "other_airport"), ("apron", "octant")):
+            if all(name in codes for name in columns):
+                alike = self.history(began, key_codes(*(codes[name] for name in columns)))
+                runway = np.where(alike.age < 8 * HOUR, alike.latest(codes["runway"]), runway)
+        return np.nan_to_num(runway, nan=-1).astype(np.int64)
 
     @functools.cached_property
     def pairs(self) -> Pairs:

@@ -17,11 +17,14 @@ from taxilib.features.state_history import Memory
 from taxilib.features.state_moments import OUTLOOK, PROGRESS
 from taxilib.features.state_questions import (
     MOMENTS,
+    finishes,
     instants,
+    lapses,
     moments_of,
     questions,
     questions_at,
     stamps,
+    starts,
 )
 from taxilib.features.state_taxis import Taxis
 from taxilib.forecast import saved
@@ -56,8 +59,8 @@ class TaxiForecaster(BaseEstimator):
         random_state: Seed of the trees.
         n_trees: How many trees correct the straight-line fit; 0 for none.
         without: Families of inputs to leave out, such as "Queue", to see what they are worth.
-        moments: The kinds of moment to learn, of "pushback", "taxiing" and "due". Pushback (for
-            arrivals, landing) is always learned; name it alone and the fit takes under half as long.
+        moments: The kinds of moment to learn, of "pushback", "taxiing" and "due". An arrival's
+            "pushback" is its landing. A fit spends no time on a kind that is not named.
         early_runway: Whether a due flight's runway may be read. Final records can hold one that was
             not known so early.
 
@@ -98,7 +101,7 @@ class TaxiForecaster(BaseEstimator):
         self.airport_ = str(table["airport"].iloc[0])
         self._model = Model(self.phase, list(self.extra), self.until_)
         self._past = self._model.fit(
-            table, weather, self.moments, tuple(self.without), self.n_trees, self.random_state
+            table, weather, list(self.moments), tuple(self.without), self.n_trees, self.random_state
         )
         self._caught_up: tuple | None = None
         return self
@@ -126,9 +129,7 @@ class TaxiForecaster(BaseEstimator):
                 f'Fit it with `until="{start}"`, or start later.'
             )
         table = movements.reset_index(drop=True)
-        new = ~(seconds(end_time(table)) < self._past.until) & (
-            seconds(start_time(table)) >= since(self._past.until)
-        )
+        new = ~(finishes(table) < self._past.until) & (starts(table) >= since(self._past.until))
         asked = questions(table[new], "pushback", self.phase, start)
         forecasts = self._model.answer(self._tidy(table), weather, asked, self._past)
         return forecasts.set_axis(movements.index[asked.index.get_level_values("row")])
@@ -157,6 +158,8 @@ class TaxiForecaster(BaseEstimator):
         check_is_fitted(self)
         moments = instants(movements, at)
         self._refuse_learned(moments)
+        if (recent := lapses(movements) >= since(self._past.until)).any():
+            movements = movements[recent]
         asked = questions_at(movements, stamps(moments), ahead, self.phase)
         if asked.empty and len(moments):  # an empty airport, or a table that stops too soon?
             self._past.check(self._tidy(movements), weather, self.phase, moments.min(), moments.max())
@@ -219,7 +222,7 @@ class TaxiForecaster(BaseEstimator):
         in log time, and the difference in minutes is shared among them in proportion.
         """
         state, _, rows = self._at_pushback(movements, weather, flights, whole=False)
-        head = self._model.heads["pushback"]
+        head = self._model.head("pushback")
         average, parts = head.median.contributions(pick(state, rows, head.columns))
         minutes = parts * np.exp(average) * exprel(parts.sum(axis=1, keepdims=True))
         table = pd.DataFrame(minutes, list(flights), pd.MultiIndex.from_tuples(map(tuple, head.columns)))
@@ -235,7 +238,7 @@ class TaxiForecaster(BaseEstimator):
         differences in every input, each weighted by its straight-line effect on log taxi time.
         """
         state, taxis, row = self._at_pushback(movements, weather, [flight], whole=True)
-        past, head = np.flatnonzero(taxis.end < taxis.start[row]), self._model.heads["pushback"]
+        past, head = np.flatnonzero(taxis.end < taxis.start[row]), self._model.head("pushback")
         terms = head.median.line.terms(pick(state, np.append(past, row), head.columns))
         distance = np.abs(terms[:-1] - terms[-1]).sum(axis=1)
         nearest = np.argsort(distance, kind="stable")[:n]
@@ -256,8 +259,8 @@ class TaxiForecaster(BaseEstimator):
                 raise InputError(f"{name} cannot name {unknown[0]!r}. It may name: {', '.join(allowed)}.")
         if not isinstance(self.early_runway, bool):
             raise InputError(f"early_runway is true or false, not {self.early_runway!r}.")
-        if set(STATE_FAMILIES[:-2]) <= set(self.without):
-            raise InputError("without leaves no family of inputs that every airport has.")
+        if len(self.moments) == 0:
+            raise InputError(f"moments must name at least one of: {', '.join(MOMENTS)}.")
 
     def _history(self, movements: pd.DataFrame, until: Day | None) -> pd.DataFrame:
         """Return the part of the table that a fit reads, and set `until_`."""
@@ -276,7 +279,7 @@ class TaxiForecaster(BaseEstimator):
                 f"Every {self.phase} took the same time to taxi, so there is nothing to forecast."
             )
         check_inputs(done, self.phase, self.extra)
-        self.until_ = float(seconds(end_time(done)).max() + 1e-3)
+        self.until_ = float(finishes(done).max() + 1e-3)
         table = known_by(tidy(movements, self.extra), self.until_)
         if len(done) > MOST_FLIGHTS:
             table = table[local_time(table) >= start_time(done).nlargest(MOST_FLIGHTS).min()]
@@ -288,11 +291,11 @@ class TaxiForecaster(BaseEstimator):
         return tidy(movements, self.extra)
 
     def _catch_up(self, movements: pd.DataFrame, weather: pd.DataFrame | None, first: pd.Timestamp) -> Past:
-        """Return the past carried on to the day before `first`, and keep it while its flights stand."""
-        day = first - pd.Timedelta(days=1)
-        if (cut := midnight(movements, day.date()).timestamp()) < self._past.until + 86400:
+        """Return the past carried on to the day of `first`, and keep it while its flights stand."""
+        day = first.tz_convert(self._past.flights["timezone"].iloc[0]).date()
+        if (cut := midnight(movements, day).timestamp()) < self._past.until + 86400:
             return self._past
-        start = seconds(start_time(movements))
+        start = starts(movements)
         seen = [movements[(start >= since(self._past.until)) & (start < cut)].reset_index(drop=True)]
         seen += [] if weather is None else [weather[seconds(weather["time"]) < cut]]
         kept = self._caught_up
@@ -305,7 +308,7 @@ class TaxiForecaster(BaseEstimator):
             self._caught_up = kept = (
                 cut,
                 seen,
-                self._model.advance(movements, weather, self._past, day.date()),
+                self._model.advance(movements, weather, self._past, day),
             )
         return kept[2]
 
@@ -322,7 +325,7 @@ class TaxiForecaster(BaseEstimator):
     ) -> tuple[pd.DataFrame, Taxis, NDArray]:
         """Return the inputs and the rows of `flights`, read from the past carried or the `whole` table."""
         check_is_fitted(self)
-        rows, start = movements.index.get_indexer(flights), seconds(start_time(movements))
+        rows, start = movements.index.get_indexer(flights), starts(movements)
         if (
             len(rows) == 0
             or (rows < 0).any()

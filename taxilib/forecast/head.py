@@ -6,17 +6,17 @@ from numpy.typing import NDArray
 
 from taxilib.features.state_history import DAY, key_codes
 from taxilib.features.state_moments import OUTLOOK, PROGRESS
-from taxilib.features.state_questions import ask, before, every, planned, under_way
+from taxilib.features.state_questions import ask, before, every, planned, starts, under_way
 from taxilib.features.state_queue import TAXIING
 from taxilib.features.state_taxis import Taxis
 from taxilib.forecast.calibration import WINDOW_SECONDS, margins
 from taxilib.forecast.median import Line, Loss, Median, pick
-from taxilib.movements import resolution, seconds, start_time
+from taxilib.movements import resolution
 
 QUEUE = ("Queue", TAXIING)
 NOT_FOR = {"pushback": (PROGRESS, OUTLOOK), "taxiing": (OUTLOOK,), "due": (PROGRESS,)}
 LOSSES = {"pushback": Loss(), "taxiing": Loss(0.1, shift=5), "due": Loss(0.07, penalty=300, cost=1)}
-TAXIING_ROWS = 60_000  # the most questions on taxiing flights to learn from, and at most 3 a flight
+MOST_ROWS = 45_000  # questions to learn from at another moment than pushback; more add little
 # Minutes between the moments whose errors recalibrate the interval. No timetable repeats at this step.
 CHECK_EVERY = 17
 # Each due flight is asked about 30 minutes ahead, and half of them once more, at one of these
@@ -43,11 +43,10 @@ VARIED = np.array(
 def practice(flights: pd.DataFrame, moment: str, learning: bool) -> pd.DataFrame:
     """Return the questions of one kind to learn from, or else to keep the interval calibrated with."""
     if moment == "pushback":
-        return ask(flights, np.arange(len(flights)), seconds(start_time(flights)))
+        return ask(flights, np.arange(len(flights)), starts(flights))
     if moment == "taxiing":
-        step = np.ceil(flights["taxi_minutes"].sum() / min(TAXIING_ROWS, 3 * len(flights) + 1))
-        asked = under_way(flights, every(flights, int(step) if learning else CHECK_EVERY))
-        return asked[asked["spent"] > 0]
+        step = np.ceil(flights["taxi_minutes"].sum() / min(MOST_ROWS, 3 * len(flights) + 1))
+        return under_way(flights, every(flights, max(int(step), 1) if learning else CHECK_EVERY))
     # The draw depends on the plan alone, so a flight is asked the same whatever else the table holds.
     plan = planned(flights)
     draw = (key_codes(flights.get("flight", plan)) + np.nan_to_num(plan // 60).astype(int) // 7) % (
@@ -56,9 +55,8 @@ def practice(flights: pd.DataFrame, moment: str, learning: bool) -> pd.DataFrame
     lead, hidden = VARIED[draw % len(VARIED)].T
     varied = before(flights, np.where(draw < len(VARIED), plan - 60 * lead, np.nan))
     varied["hidden"] = hidden[flights.index.get_indexer(varied.index.get_level_values("row"))]
-    return pd.concat([before(flights, plan - 1800).assign(hidden=0), varied]).sort_values(
-        "moment", kind="stable"
-    )
+    asked = pd.concat([before(flights, plan - 1800).assign(hidden=0), varied])
+    return asked.sort_values("moment", kind="stable").tail(MOST_ROWS if learning else len(asked))
 
 
 def varying(state: pd.DataFrame, rows: NDArray, without: tuple[str, ...]) -> list[tuple[str, str]]:

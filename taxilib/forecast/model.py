@@ -13,13 +13,13 @@ from numpy.typing import NDArray
 from taxilib.errors import Unsupported
 from taxilib.features.state import read_state
 from taxilib.features.state_history import Memory
-from taxilib.features.state_questions import MOMENTS, kinds, moments_of, stamps
+from taxilib.features.state_questions import MOMENTS, finishes, kinds, moments_of, stamps
 from taxilib.features.state_taxis import Taxis
 from taxilib.forecast.calibration import still_needed
 from taxilib.forecast.head import NOT_FOR, QUEUE, Head, held_out, practice, varying
 from taxilib.forecast.median import RECENT_ERRORS, Line, pick, with_errors
-from taxilib.forecast.past import Past, carried, habits, known_by, since
-from taxilib.movements import Day, end_time, local_time, midnight, seconds
+from taxilib.forecast.past import Past, carried, habits, horizon, known_by, since
+from taxilib.movements import Day, local_time, midnight
 
 FEWEST_FLIGHTS = 400
 Asked = dict[str, pd.DataFrame]
@@ -34,23 +34,28 @@ class Model:
         heads: The model for each kind of moment that had enough flights to learn from.
     """
 
-    def __init__(self, phase: str, extra: list[str], until: float) -> None:
-        self.phase, self.extra, self.until = phase, extra, until
+    def __init__(self, phase: str, extra: list[str]) -> None:
+        self.phase, self.extra = phase, extra
 
     def fit(
         self,
         table: pd.DataFrame,
         weather: pd.DataFrame | None,
+        last: float,
         moments: Sequence[str],
         without: tuple[str, ...],
         n_trees: int,
         seed: int,
     ) -> Past:
-        """Learn, and return the past that forecasts then start from."""
-        flights = self._finished(table, -np.inf, self.until)
+        """Learn from the flights finished before `last`, and return the past to forecast from."""
+        flights, table = self._finished(table, -np.inf, last), known_by(table, last)
+        self.until = float(finishes(flights).max() + 1e-3)
         asked = {kind: practice(flights, kind, True) for kind in MOMENTS if kind in ("pushback", *moments)}
         asked = {kind: some for kind, some in asked.items() if len(some) >= FEWEST_FLIGHTS}
-        self.heads, memory = {kind: Head(kind) for kind in asked}, Memory(until=since(self.until))
+        self.heads = {kind: Head(kind) for kind in asked if kind in moments}
+        if not self.heads:
+            self.head(moments[0])
+        memory = Memory(until=since(self.until))
         state, taxis, rows = self._state(table, weather, asked, memory)
         train = rows["pushback"]
         self.last_start = float(taxis.start[train].max())
@@ -62,17 +67,26 @@ class Model:
             wanted = RECENT_ERRORS not in without
             return Line(pick(state, rows, self.columns), taxis.log_taxi[rows]) if wanted else None
 
-        self.line, early = line(train), line(train[: -held_out(taxis.now[train])])
+        self.line = line(train)
         inputs, sums = with_errors(state, taxis, self.line, self.columns), list(memory.kept)
-        # The first line's errors shape the pushback forecast, so its pilot gets a line of its own.
-        state = with_errors(state, taxis, early, self.columns)
+        # The pilots get a first line that has not seen the last flights either.
+        state = with_errors(state, taxis, line(train[: -held_out(taxis.now[train])]), self.columns)
         errors = {
             kind: still_needed(head.fit(inputs, state, taxis, rows[kind], without, n_trees, seed), self.until)
             for kind, head in self.heads.items()
         }
         weather = weather if any(family == "Weather" for family, _ in self.columns) else None
-        kept = carried(table, weather, self.until)
+        kept = carried(table, weather, self.until, last)
         return Past(self.until, sums, *kept, errors, *habits(table, weather, self.phase, self.until))
+
+    def head(self, kind: str) -> Head:
+        """Return the model for one kind of moment, or raise Unsupported."""
+        if kind not in self.heads:
+            raise Unsupported(
+                f"The forecaster has not learned the moment {kind!r}. It needs that among its `moments`, and "
+                f"{FEWEST_FLIGHTS} such flights to learn from; a due flight needs a schedule."
+            )
+        return self.heads[kind]
 
     def inputs(self, table: pd.DataFrame, weather: pd.DataFrame | None, asked: Asked, memory: Memory) -> Read:
         """Return the state with the recent errors, and its rows that answer each set of questions."""
@@ -84,16 +98,14 @@ class Model:
     ) -> pd.DataFrame:
         """Return `p10`, `p50`, `p90` and the number of others `taxiing`, in the order of `asked`."""
         kind, now, answers = kinds(asked).to_numpy(), moments_of(asked), np.zeros((len(asked), 4))
-        if unlearned := set(kind) - set(self.heads):
-            raise Unsupported(
-                f"The forecaster has not learned flights that are {min(unlearned)}. It needs that kind among "
-                f"its `moments`, and {FEWEST_FLIGHTS} such flights to learn from; due ones need a schedule."
-            )
+        if "pushback" not in self.heads and "taxiing" in self.heads:
+            kind = asked["status"].to_numpy()
+        heads = {name: self.head(name) for name in sorted(set(kind))}
         if len(asked):
             table = known_by(table, max(now.max(), asked["begins"].max().timestamp()))
             past.check(table, weather, self.phase, now.min(), now.max())
             table, weather = past.join(table, weather)
-            checks = {name: self._checks(table, name, past, now.max()) for name in set(kind)}
+            checks = {name: self._checks(table, name, past, now.max()) for name in heads}
             state, taxis, rows = self.inputs(table, weather, checks | {"asked": asked}, past.memory())
             answers[:, 3] = state[QUEUE].to_numpy()[rows["asked"]]
             # The interval is recalibrated every midnight.
@@ -102,7 +114,7 @@ class Model:
             )
             calibrated = np.array([max(midnight(table, day).timestamp(), self.until) for day in days])[codes]
             for name in checks:
-                head, wanted = self.heads[name], kind == name
+                head, wanted = heads[name], kind == name
                 # At pushback the questions are the checks, and are forecast once.
                 once, places = np.unique(np.append(rows[name], rows["asked"][wanted]), return_inverse=True)
                 checked, made = map(
@@ -114,11 +126,11 @@ class Model:
 
     def advance(self, table: pd.DataFrame, weather: pd.DataFrame | None, past: Past, day: Day | None) -> Past:
         """Return `past` carried on through the flights that had finished before the local `day`, or all."""
-        done = self._finished(table, past.until, np.inf if day is None else midnight(table, day).timestamp())
+        done = self._finished(table, past.until, last := horizon(table, day))
         if done.empty:
             return past
-        until = float(seconds(end_time(done)).max() + 1e-3)
-        table, memory = known_by(table, until), past.memory(until)
+        until = float(finishes(done).max() + 1e-3)
+        table, memory = known_by(table, last), past.memory(until)
         past.check(table, weather, self.phase, until, until)
         table, weather = past.join(table, weather)
         checks = {kind: self._checks(table, kind, past, until) for kind in self.heads}
@@ -129,7 +141,7 @@ class Model:
             )
             for kind, head in self.heads.items()
         }
-        flights, weather = carried(table, weather, until)
+        flights, weather = carried(table, weather, until, last)
         return replace(past, until=until, sums=memory.kept, flights=flights, weather=weather, errors=errors)
 
     def _state(self, table: pd.DataFrame, weather: pd.DataFrame | None, asked: Asked, memory: Memory) -> Read:
@@ -140,7 +152,7 @@ class Model:
         return state, taxis, dict(zip(asked, places, strict=False))
 
     def _finished(self, table: pd.DataFrame, first: float, last: float) -> pd.DataFrame:
-        ends = seconds(end_time(table))
+        ends = finishes(table)
         return table[(table["phase"] == self.phase) & (ends >= first) & (ends < last)]
 
     def _checks(self, table: pd.DataFrame, kind: str, past: Past, until: float) -> pd.DataFrame:

@@ -9,9 +9,18 @@ from numpy.typing import NDArray
 
 from taxilib.errors import InputError
 from taxilib.features.state_history import Memory
-from taxilib.features.state_questions import LONGEST, OVERDUE_SECONDS, lapses, planned, stamps, times
+from taxilib.features.state_questions import (
+    LONGEST,
+    OVERDUE_SECONDS,
+    finishes,
+    lapses,
+    planned,
+    stamps,
+    starts,
+    times,
+)
 from taxilib.features.weather import STALE_AFTER, weather_at
-from taxilib.movements import COLUMNS, REQUIRED, local_time, seconds, start_time
+from taxilib.movements import COLUMNS, REQUIRED, Day, local_time, midnight, seconds, start_time
 
 READ = (
     *("flight", "scheduled_time", "target_time", "airline", "other_airport", "registration"),
@@ -27,15 +36,19 @@ def tidy(movements: pd.DataFrame, extra: Sequence[str]) -> pd.DataFrame:
     names = [name for name in dict.fromkeys([*REQUIRED, "taxi_minutes", *READ, *extra]) if name in movements]
     table = movements[names].reset_index(drop=True)
     own = [name for name in extra if name in table and name not in COLUMNS]
-    return table.astype(
-        {name: float if pd.api.types.is_numeric_dtype(table[name]) else "str" for name in own}
+    return (
+        table
+        if not own
+        else table.astype(
+            {name: float if pd.api.types.is_numeric_dtype(table[name]) else "str" for name in own}
+        )
     )
 
 
 def known_by(movements: pd.DataFrame, moment: float) -> pd.DataFrame:
     """Return the rows that had begun by `moment`, or are planned soon enough to bear on a flight then."""
     plan = np.fmin(times(movements, "scheduled_time"), times(movements, "target_time"))
-    return movements[(seconds(start_time(movements)) <= moment) | (plan <= moment + OVERDUE_SECONDS)]
+    return movements[(starts(movements) <= moment) | (plan <= moment + OVERDUE_SECONDS)]
 
 
 @dataclass
@@ -65,7 +78,7 @@ class Past:
     ) -> tuple[pd.DataFrame, pd.DataFrame | None]:
         """Return the flights carried, under negative labels, then the later ones given; and the weather."""
         cut = since(self.until)
-        given = movements[~(seconds(start_time(movements)) < cut) & (lapses(movements) >= cut)]
+        given = movements[~(starts(movements) < cut) & (lapses(movements) >= cut)]
         given, ours = conform(given, self.flights), self.flights.set_axis(range(-len(self.flights), 0))
         # Where both have a flight, the one given is the later word on it.
         joined = pd.concat([ours[~np.isin(_identity(ours), _identity(given))], given])
@@ -85,13 +98,13 @@ class Past:
                 )
             if missing := [name for name in self.weather if name not in weather]:
                 raise InputError(f"The forecaster learned with the weather's {missing[0]}, which these lack.")
-        start = seconds(start_time(movements))
+        start = starts(movements)
         self._check_gaps(np.sort(start[(movements["phase"] == phase) & (start <= last)]), phase, first, last)
         recent = movements[(start >= first - 86400) & (start <= last)]
         own = recent["phase"] == phase
         for name, share in inputs_held(recent, weather, phase, list(self.shares)).items():
             found, expected = share * own.sum(), self.shares[name] * own.sum()
-            if name == OPPOSITE and (own.sum() < 2 or np.ptp(seconds(start_time(recent[own]))) < 6 * 3600):
+            if name == OPPOSITE and (own.sum() < 2 or np.ptp(starts(recent[own])) < 6 * 3600):
                 continue  # a morning's departures may well come before any arrival
             if found < expected / 2 - 2 * np.sqrt(expected) or (found == 0 and expected >= 5):
                 raise InputError(
@@ -99,15 +112,15 @@ class Past:
                     f"{phase}s have. Supply it, or train a forecaster on flights without it."
                 )
 
-    def _check_gaps(self, starts: NDArray, phase: str, first: float, last: float) -> None:
-        marks = np.concatenate([[self.until], starts[starts > self.until], [last]])
+    def _check_gaps(self, begun: NDArray, phase: str, first: float, last: float) -> None:
+        marks = np.concatenate([[self.until], begun[begun > self.until], [last]])
         days, hours = np.divmod(marks / 3600, 24)
         usual = np.diff(
             days * self.hourly.sum() + np.interp(hours, range(25), np.append(0, self.hourly.cumsum()))
         )
         # Within a table, a day with no flights may be a closure. Before its first row, nothing says so.
         allowed = np.full(len(usual), 2 * self.hourly.sum())
-        allowed[0] = allowed[0] if (starts <= self.until).any() else MAY_MISS
+        allowed[0] = allowed[0] if (begun <= self.until).any() else MAY_MISS
         for gap in np.flatnonzero(
             (usual > allowed) & (marks[:-1] <= first) & (marks[1:] > first - WARM_UP_DAYS * 86400)
         ):
@@ -122,7 +135,7 @@ def habits(
     movements: pd.DataFrame, weather: pd.DataFrame | None, phase: str, until: float
 ) -> tuple[dict[str, float], NDArray]:
     """Return a past's `shares` and `hourly`, from the two weeks before `until`."""
-    start = seconds(start_time(movements))
+    start = starts(movements)
     lately = (start < until) & (start > until - 14 * 86400)
     names = [*movements.columns.difference([*REQUIRED, "taxi_minutes"]), OPPOSITE, REPORTS]
     own = start[lately & (movements["phase"] == phase)]
@@ -134,9 +147,9 @@ def inputs_held(
     movements: pd.DataFrame, weather: pd.DataFrame | None, phase: str, names: Sequence[str]
 ) -> dict[str, float]:
     """Return for each of `names`, which are columns, `OPPOSITE` or `REPORTS`, its count for each flight."""
-    begun = movements[start_time(movements).notna()]
-    own = begun[begun["phase"] == phase]
-    counts = own.count().to_dict() | {OPPOSITE: len(begun) - len(own)}
+    begun = starts(movements) > 0
+    own = movements[begun & (movements["phase"] == phase)]
+    counts = own.count().to_dict() | {OPPOSITE: int(begun.sum()) - len(own)}
     if weather is not None:
         counts[REPORTS] = weather_at(start_time(own), weather[["time"]].assign(issued=1))["issued"].count()
     return {name: float(counts.get(name, 0) / max(len(own), 1)) for name in names}
@@ -144,12 +157,20 @@ def inputs_held(
 
 def conform(movements: pd.DataFrame, learned: pd.DataFrame) -> pd.DataFrame:
     """Return the flights with the columns and types of those `learned`, and their target times."""
-    blank = learned.head(0).reindex(movements.index)
-    table = blank.assign(**{name: movements[name] for name in [*learned, "target_time"] if name in movements})
+    table = movements.reindex(
+        columns=learned.columns.union(movements.columns.intersection(["target_time"]), sort=False)
+    )
     try:
-        return table.astype(learned.dtypes.to_dict())
-    except (ValueError, TypeError) as error:
-        raise InputError(f"A column no longer holds the kind of values that were learned: {error}") from None
+        for name, kind in learned.dtypes.items():
+            if table[name].dtype != kind:
+                table[name] = (
+                    table[name].astype(kind)
+                    if table[name].notna().any()
+                    else pd.Series(None, table.index, kind)
+                )
+    except (ValueError, TypeError):
+        raise InputError(f"The column {name} no longer holds the kind of values that were learned.") from None
+    return table
 
 
 def since(until: float) -> float:
@@ -157,23 +178,30 @@ def since(until: float) -> float:
     return until // 1 - LONGEST
 
 
+def horizon(movements: pd.DataFrame, day: Day | None) -> float:
+    """Return the midnight that begins a local day, or with none the last time that anything happened."""
+    if day is not None:
+        return midnight(movements, day).timestamp()
+    return float(np.fmax.reduce(np.append(starts(movements), finishes(movements)), initial=0)) + 1e-3
+
+
 def carried(
-    movements: pd.DataFrame, weather: pd.DataFrame | None, until: float
+    movements: pd.DataFrame, weather: pd.DataFrame | None, until: float, last: float
 ) -> tuple[pd.DataFrame, pd.DataFrame | None]:
-    """Return the flights and reports that a past up to `until` has to keep whole."""
-    start, cut = seconds(start_time(movements)), since(until)
+    """Return the flights and reports before `last` that a past up to `until` has to keep whole."""
+    start, cut = starts(movements), since(until)
     moment = np.where(np.isnan(start), np.fmin(times(movements, "scheduled_time"), planned(movements)), start)
-    flights = movements[(moment <= until) & (lapses(movements) >= cut)].reset_index(drop=True)
+    flights = movements[(moment < last) & (lapses(movements) >= cut)].reset_index(drop=True)
     if weather is None:
         return flights, None
     issued = seconds(weather["time"])
-    kept = weather[(issued >= cut - STALE_AFTER.total_seconds()) & (issued <= until)]
+    kept = weather[(issued >= cut - STALE_AFTER.total_seconds()) & (issued < last)]
     return flights, kept[["time", *kept.select_dtypes(["number", "bool"])]].reset_index(drop=True)
 
 
 def _identity(flights: pd.DataFrame) -> NDArray:
     scheduled = times(flights, "scheduled_time")
-    moment = np.where(np.isnan(scheduled), seconds(start_time(flights)), scheduled)
+    moment = np.where(np.isnan(scheduled), starts(flights), scheduled)
     return pd.util.hash_pandas_object(
         flights.filter(["phase", "flight"]).assign(at=moment), index=False
     ).to_numpy()

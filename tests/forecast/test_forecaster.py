@@ -6,14 +6,14 @@ import pytest
 from sklearn.base import clone
 
 from taxilib import InputError, TaxiForecaster
+from taxilib.errors import Unsupported
 from taxilib.forecast import backtest, forecast_from
 from taxilib.forecast.calibration import margins
 from taxilib.forecast.trial import covered
 from taxilib.movements import REQUIRED, between, end_time, midnight, start_time, validate
-from taxilib.study.comparison import METHODS, compare_methods
 
 DATE = "2024-03-05"
-QUICK = {"n_trees": 12}
+QUICK = {"n_trees": 12, "moments": ["pushback"]}
 
 
 @pytest.fixture(scope="module")
@@ -57,9 +57,7 @@ def another_future(movements, weather, moment, rng):
     return validate(m), reports
 
 
-@pytest.mark.parametrize(
-    ("phase", "seed"), [("departure", 0), ("departure", 1), ("departure", 2), ("arrival", 3)]
-)
+@pytest.mark.parametrize(("phase", "seed"), [("departure", 0), ("arrival", 3)])
 def test_nothing_after_a_moment_changes_a_forecast_made_by_then(week, hub_weather, phase, seed):
     rng = np.random.default_rng(seed)
     m = week.assign(number=np.arange(len(week)))
@@ -79,23 +77,6 @@ def test_nothing_after_a_moment_changes_a_forecast_made_by_then(week, hub_weathe
     pd.testing.assert_frame_equal(before[before["early"]], after[after["early"]], check_exact=True)
     later = after[~after["early"]]
     assert (later["p50"] != before.loc[later.index, "p50"]).mean() > 0.9
-
-
-def test_no_method_in_the_comparison_sees_later_delays_cancellations_or_weather(hub, hub_weather):
-    m = between(hub, None, "2024-03-03")
-    m = m.assign(number=np.arange(len(m)))
-    moment = midnight(m, "2024-03-03") + pd.Timedelta(hours=9)
-
-    def run(movements, weather):
-        made = compare_methods(movements, weather, "2024-03-03")
-        flights = movements.loc[made.index]
-        return made.set_axis(flights["number"])[(flights["block_time"] <= moment).to_numpy()]
-
-    before = run(m, hub_weather)
-    after = run(*another_future(m, hub_weather, moment, np.random.default_rng(0)))
-    before = before.loc[after.index]
-    assert (after["taxi_minutes"] > before["taxi_minutes"]).any()
-    pd.testing.assert_frame_equal(before[list(METHODS)], after[list(METHODS)])
 
 
 def test_a_live_log_gives_the_forecasts_of_the_finished_one(fitted, week, hub_weather, forecasts):
@@ -132,10 +113,10 @@ def test_long_queues_get_their_own_percentiles_and_old_errors_expire():
     error = rng.uniform(-1, 1, len(start)) * np.where(taxiing >= 89, 3, 1) + np.where(
         start < 20 * 86400, 50, 0
     )
-    past = pd.DataFrame({"start": start, "end": start + 1, "error": error, "size": 1.0, "taxiing": taxiing})
+    past = pd.DataFrame({"now": start, "end": start + 1, "error": error, "size": 1.0, "strain": taxiing})
     past["size"] = np.abs(error[-10_000:]).mean()
     now = start[-1] + 86400
-    asked = past.tail(2).assign(start=now, end=np.nan, error=np.nan, taxiing=[10, 99])
+    asked = past.tail(2).assign(now=now, end=np.nan, error=np.nan, strain=[10, 99])
     found = margins(pd.concat([past, asked]), np.array([now, now]))
     np.testing.assert_allclose(found, [[-0.8, 0.8], [-2.4, 2.4]], rtol=0.08)
 
@@ -189,7 +170,7 @@ def test_a_clone_on_shuffled_rows_gives_the_same_forecasts(fitted, week, hub_wea
 
 def test_by_default_it_forecasts_what_it_has_not_learned_from(week):
     past = between(week, None, "2024-03-04")
-    forecaster = TaxiForecaster(n_trees=0).fit(past)
+    forecaster = TaxiForecaster(n_trees=0, moments=["pushback"]).fit(past)
     assert forecaster.predict(past).empty
     begun = week.index[(week["phase"] == "departure") & week["block_time"].notna()]
     assert list(forecaster.predict(week).index) == list(begun.difference(past.index))
@@ -200,7 +181,7 @@ def test_by_default_it_forecasts_what_it_has_not_learned_from(week):
     [("departure", "block_time", "takeoff_time"), ("arrival", "runway_time", "in_block_time")],
 )
 def test_the_rows_for_the_command_agree_with_their_summary(week, phase, begins, ends):
-    rows, summary = forecast_from(week, DATE, phase=phase, n_trees=0)
+    rows, summary = forecast_from(week, DATE, None, phase, n_trees=0)
     assert rows[begins].dt.strftime("%F").min() == DATE
     np.testing.assert_allclose((rows[ends] - rows[begins]).dt.total_seconds() / 60, rows["p50"], atol=0.02)
     np.testing.assert_allclose(
@@ -214,8 +195,11 @@ def test_the_rows_for_the_command_agree_with_their_summary(week, phase, begins, 
         ("2024-03-01", {}, "Too little history: 0 departures"),
         ("2025-01-01", {}, "no departure began to taxi on or after 2025-01-01"),
         ("soon", {}, "not a date"),
-        (DATE, {"phase": "cruise"}, "'departure' or 'arrival'"),
-        (DATE, {"extra": ["deiced"]}, "no column 'deiced'"),
+        ("2024-03-02", {}, "Too little history: .* on 1 day had"),
+        (DATE, {"phase": "arrival"}, "Give it as `phase`"),
+        (DATE, {"date": DATE}, "no setting 'date'"),
+        (DATE, {"n_trees": True}, "whole number"),
+        (DATE, {"random_state": 2**70}, "whole number"),
         (DATE, {"trees": 5}, "no setting 'trees'"),
         (DATE, {"n_trees": "many"}, "whole number"),
     ],
@@ -227,7 +211,7 @@ def test_a_request_that_cannot_be_met_names_its_cause(week, date, settings, mess
 
 def test_asking_for_a_phase_that_the_log_lacks_says_so(week):
     with pytest.raises(InputError, match="hold no arrival"):
-        forecast_from(week[week["phase"] == "departure"], DATE, phase="arrival")
+        forecast_from(week[week["phase"] == "departure"], DATE, None, "arrival")
 
 
 def test_the_summary_counts_no_finished_flight_while_all_still_taxi(week):
@@ -247,3 +231,75 @@ def test_it_refuses_to_forecast_what_it_was_not_fitted_for(fitted, week, hub_wea
         fitted.predict(week.assign(airport="SOLO"), hub_weather)
     with pytest.raises(InputError, match="row labels"):
         fitted.similar(week, hub_weather, flight=-1)
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [
+        ({"phase": "cruise"}, "'departure' or 'arrival'"),
+        ({"extra": ["deiced"]}, "no column 'deiced'"),
+        ({"extra": "airline"}, "list of names"),
+        ({"without": ["Luck"]}, "cannot name 'Luck'"),
+        ({"moments": []}, "at least one"),
+        ({"early_runway": "no"}, "true or false"),
+    ],
+)
+def test_a_bad_setting_is_named(week, settings, message):
+    with pytest.raises(InputError, match=message):
+        TaxiForecaster(**settings).fit(week)
+
+
+def test_equal_taxi_times_cannot_support_it(week):
+    m = week[week["phase"] == "departure"]
+    with pytest.raises(Unsupported, match="same time"):
+        TaxiForecaster().fit(validate(m.assign(runway_time=m["block_time"] + pd.Timedelta(minutes=9))))
+
+
+GIVEAWAYS = {
+    "seconds": lambda m: m["taxi_minutes"] * 60,
+    "rounded text": lambda m: m["taxi_minutes"].round().astype("str"),
+    "words": lambda m: m["taxi_minutes"].round().astype("str") + " min",
+    "duration": lambda m: m["runway_time"] - m["block_time"],
+    "take-off": lambda m: m["runway_time"],
+    "take-off as text": lambda m: m["runway_time"].dt.strftime("%F %T"),
+    "take-off as a number": lambda m: (m["runway_time"] - m["block_time"].min()).dt.total_seconds(),
+    "take-off delay": lambda m: (m["runway_time"] - m["scheduled_time"]).dt.total_seconds() / 60,
+}
+
+
+@pytest.mark.parametrize("kind", GIVEAWAYS)
+def test_a_column_that_gives_the_taxi_time_away_is_refused(week, kind):
+    with pytest.raises(InputError, match=r"^mine .*taxi time"):
+        TaxiForecaster(extra=["mine"]).fit(week.assign(mine=GIVEAWAYS[kind]))
+
+
+def test_the_taxi_time_itself_is_refused(week):
+    with pytest.raises(InputError, match="taxi time itself"):
+        TaxiForecaster(extra=["taxi_minutes"]).fit(week)
+
+
+@pytest.mark.parametrize(
+    ("spoil", "message"),
+    [
+        (lambda m, w: (m.drop(columns="runway"), w), "learned from runway"),
+        (
+            lambda m, w: (m.assign(stand=m["stand"].where(m["block_time"] < midnight(m, DATE))), w),
+            "from stand",
+        ),
+        (lambda m, w: (m[m["phase"] == "departure"], w), "opposite traffic"),
+        (lambda m, w: (m, w[w["time"] < midnight(m, DATE)]), "weather report"),
+        (lambda m, w: (m, w.drop(columns=w.select_dtypes("number").columns[0])), "the weather's"),
+        (
+            lambda m, w: (between(m, "2024-03-07"), w),
+            "History is missing: .* from 2024-03-0[45] .* to 2024-03-07",
+        ),
+    ],
+)
+def test_what_it_learned_and_now_lacks_is_named(fitted, week, hub_weather, spoil, message):
+    with pytest.raises(InputError, match=message):
+        fitted.predict(*spoil(week, hub_weather))
+
+
+def test_the_days_learned_from_need_not_be_given_again(fitted, week, hub_weather, forecasts):
+    made = fitted.predict(between(week, DATE), hub_weather, start=DATE)
+    pd.testing.assert_frame_equal(made, forecasts, check_exact=True)

@@ -1,8 +1,9 @@
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.optimize import minimize
 
-from taxilib.forecast.median import BATCH, Line
+from taxilib.forecast.median import BATCH, HUBER, Line, boost
 
 
 def test_a_line_scales_its_inputs_as_pandas_would_across_batches_and_gaps():
@@ -14,3 +15,18 @@ def test_a_line_scales_its_inputs_as_pandas_would_across_batches_and_gaps():
     for ours, theirs in zip((line.low, line.high, line.mean, line.scale), expected, strict=True):
         assert ours == pytest.approx(theirs.fillna(0).to_numpy(), rel=1e-6, abs=2e-6)
     assert line.predict(inputs) == pytest.approx(inputs[:, 0] - 5000, abs=0.05)
+
+
+@pytest.mark.parametrize("model", ["line", "trees"])
+def test_long_taxis_pull_a_fit_no_further_than_the_huber_loss_allows(model):
+    rng = np.random.default_rng(0)
+    slow = (np.arange(8000) % 2).astype(np.float32)
+    target = 0.5 * slow + rng.normal(0, 0.1, 8000) + 2.0 * (rng.random(8000) < 0.15)
+    best = minimize(lambda b: np.hypot(HUBER, target - b[0] - b[1] * slow).mean(), [0, 0]).x
+    inputs = slow[:, None]
+    if model == "line":
+        made = Line(inputs, target).predict(inputs[:2])
+    else:
+        made = boost(inputs, target, np.ones(8000), 60, 0).inplace_predict(inputs[:2])
+    assert made == pytest.approx(best.cumsum(), abs=0.04)
+    assert target[slow == 0].mean() > best[0] + 0.2  # where least squares would be
