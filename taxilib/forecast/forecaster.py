@@ -34,6 +34,7 @@ from taxilib.forecast.model import FEWEST_FLIGHTS, Model
 from taxilib.forecast.past import (
     Past,
     conform,
+    horizon,
     known_by,
     since,
     tidy,
@@ -99,10 +100,17 @@ class TaxiForecaster(BaseEstimator):
         self._check_settings()
         table = self._history(movements, until)
         self.airport_ = str(table["airport"].iloc[0])
-        self._model = Model(self.phase, list(self.extra), self.until_)
+        self._model = Model(self.phase, list(self.extra))
         self._past = self._model.fit(
-            table, weather, list(self.moments), tuple(self.without), self.n_trees, self.random_state
+            table,
+            weather,
+            horizon(table, until),
+            list(self.moments),
+            tuple(self.without),
+            self.n_trees,
+            self.random_state,
         )
+        self.until_ = self._model.until
         self._caught_up: tuple | None = None
         return self
 
@@ -263,7 +271,7 @@ class TaxiForecaster(BaseEstimator):
             raise InputError(f"moments must name at least one of: {', '.join(MOMENTS)}.")
 
     def _history(self, movements: pd.DataFrame, until: Day | None) -> pd.DataFrame:
-        """Return the part of the table that a fit reads, and set `until_`."""
+        """Return the part of the table that a fit reads."""
         done = taxied(movements, self.phase)
         done = done if until is None or done.empty else done[end_time(done) < midnight(movements, until)]
         days = local_day(done).nunique()
@@ -279,8 +287,7 @@ class TaxiForecaster(BaseEstimator):
                 f"Every {self.phase} took the same time to taxi, so there is nothing to forecast."
             )
         check_inputs(done, self.phase, self.extra)
-        self.until_ = float(finishes(done).max() + 1e-3)
-        table = known_by(tidy(movements, self.extra), self.until_)
+        table = tidy(movements, self.extra)
         if len(done) > MOST_FLIGHTS:
             table = table[local_time(table) >= start_time(done).nlargest(MOST_FLIGHTS).min()]
         return table

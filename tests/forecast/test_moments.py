@@ -80,6 +80,7 @@ def test_nothing_after_the_training_days_changes_what_is_learned(fitted, flights
     pd.testing.assert_frame_equal(made, expected, rtol=1e-9)
 
 
+@once
 def test_pushback_is_one_case(fitted, flights, hub_weather):
     expected = fitted.predict(flights, hub_weather, start=DATE).iloc[[300, 1500]]
     moments = flights.loc[expected.index, "block_time"]
@@ -100,6 +101,7 @@ def test_the_past_carried_gives_the_state_of_the_whole_history(fitted, flights, 
     np.testing.assert_array_equal(pick(state, rows[""], list(expected.columns)), expected)
 
 
+@pytest.mark.parametrize("flights", ["minutes"], indirect=True)
 @pytest.mark.parametrize(("moment", "share"), [("taxiing", 0.85), ("due", 1.0)])
 def test_it_beats_the_yardstick_with_an_honest_interval(fitted, flights, hub_weather, moment, share):
     asked = questions(flights, moment, start=DATE)
