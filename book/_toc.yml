@@ -23,6 +23,8 @@ parts:
       - file: guide/own-data.md
       - file: guide/formats.md
       - file: guide/tracks.md
+      - file: guide/forecasting.md
+      - file: guide/benchmark.md
       - file: guide/adapting.md
       - file: guide/reproducing.md
       - file: guide/commands.md

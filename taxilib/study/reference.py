@@ -71,8 +71,9 @@ def _directive(name: str, thing: Any) -> str:
 def sections(promised: list[str], sources: Iterable[Path], homes: dict[str, list[str]]) -> dict[str, Markup]:
     """Return autodoc's directives under each heading of `homes`, which lists the modules that go under it."""
     used = sorted({name for source in sources for name in used_names(source)})
+    exported = [f"taxilib.{name}" for name in resolve_name("taxilib.__all__")]
     entries: dict[str, list[str]] = {heading: [] for heading in homes}
-    for name, thing in listing([*promised, *used]).items():
+    for name, thing in listing([*promised, *exported, *used]).items():
         module = thing.__module__ if _is_ours(thing) else name
         fits = [(len(m), head) for head in homes for m in homes[head] if module.startswith(f"taxilib.{m}")]
         entries[max(fits)[1]].append(_directive(name, thing))

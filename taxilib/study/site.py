@@ -44,7 +44,8 @@ def build_book(out: Path, settings: Settings, overrides: dict[str, Any]) -> Path
     record = Record.of_the_book()
     real = Edition(record.study, record.runs, "chapters")
     for job in record.study.jobs:
-        real.notebook(job)  # a stale record fails now, not after minutes of work
+        if not real.runs[job.page].matches(job):
+            real.notebook(job)  # a stale record fails now, not after minutes of work
     simulated = _executed(Study.load("simulated", overrides), out, "simulated", settings)
     context = {
         "seeds": record.verdicts_by_seed,

@@ -2,6 +2,7 @@
 
 import json
 import re
+from functools import lru_cache
 from html import escape
 from typing import Any
 
@@ -68,26 +69,23 @@ def _kinds(table: Stored) -> list[str]:
     return ["words" if max(map(len, t), default=0) > _WORDY else "label" if t else "" for t in texts]
 
 
+@lru_cache(maxsize=1024)  # a build shows each table in a page, a download and an executed notebook
+def _grid(printed: tuple[tuple[str, ...], ...], kinds: tuple[str, ...]) -> str:
+    """Return the `<table>` on one line, since Markdown takes an indent for code."""
+    forms = [f'<span class="{kind}">{{}}</span>' if kind else "{}" for kind in kinds]
+    (corner, *head), *rows = (list(map(str.format, forms, map(escape, row))) for row in printed)
+    frame = pd.DataFrame([r[1:] for r in rows], [r[0] for r in rows], pd.Index(head, name=corner), object)
+    return re.sub(r"\n *", "", frame.to_html(escape=False, border=0))
+
+
 def html(table: Stored, links: str = "") -> str:
     """Return the table as HTML under its name, folded if it is not to be shown; `links` go below it."""
     printed = _printed(table)
-    kinds = ["long" * any(len(row[0]) > _WORDY / 2 for row in printed[1:]), *_kinds(table)]
-    head, *rows = (
-        [
-            f'<span class="{k}">{escape(cell)}</span>' if k else escape(cell)
-            for k, cell in zip(kinds, row, strict=True)
-        ]
-        for row in printed
-    )
-    frame = pd.DataFrame(
-        [row[1:] for row in rows], [row[0] for row in rows], pd.Index(head[1:], name=head[0])
-    )
-    # On one line, since Markdown would end the HTML at a blank one and take an indent for code.
-    body = re.sub(r"\n *", "", frame.to_html(escape=False, border=0))
+    names = "long" * any(len(row[0]) > _WORDY / 2 for row in printed[1:])
     return (
         f'<details class="result mathjax_ignore tex2jax_ignore" id="{anchor(table["name"])}"'
         f"{' open' * table['show']}><summary>{escape(' '.join(table['name'].split()))}</summary>"
-        f"{body}{links}</details>"
+        f"{_grid(tuple(map(tuple, printed)), (names, *_kinds(table)))}{links}</details>"
     )
 
 
