@@ -230,7 +230,10 @@ for code in apart:
     )
 chapter.say(
     " ".join(
-        ["These flights played no part in the forecaster's design.", *on_new_flights]
+        [
+            "These flights played no part in the design of the forecast at pushback.",
+            *on_new_flights,
+        ]
     )
     if apart
     else "This study sets no airport apart."

@@ -85,6 +85,7 @@ def board(moment: str) -> Figure:
 # ### At pushback
 #
 # The [previous chapter](eighteen_hubs.ipynb) describes these methods, and how the papers' are cut down.
+# The means here cover every airport, also those which that chapter shows apart.
 
 # %%
 board("pushback")

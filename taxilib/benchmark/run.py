@@ -133,7 +133,11 @@ def _yardsticks(trial: Trial, names: Sequence[str]) -> dict[str, Any]:
             facts.index.get_level_values(0).to_series(index=range(len(facts))), trial.weather
         )
         facts["atmap"] = reports["atmap"].to_numpy(float, na_value=np.nan)
-    return {**facts, LOOKUP: trial.test["typical"]} | {name: QUEUES[name](queues)[test] for name in names}
+    rivals = {name: QUEUES[name](queues)[test] for name in names}
+    if trial.moment != "pushback" and resolution(trial.train) == 1:
+        # The median of whole minutes is a whole minute. The forecaster uses that here, so its rivals do too.
+        rivals = {name: minutes.round() for name, minutes in rivals.items()}
+    return {**facts, LOOKUP: trial.test["typical"], **rivals}
 
 
 def _papers(trial: Trial, _: None) -> dict[str, Any]:
