@@ -116,7 +116,7 @@ def contest(
     X, y, unseen = train.factors, train.minutes, test.factors
     method = Candidates(models, matcher, random_state=seed).fit(X, y)
     baselines = Candidates(models, encoding="one-hot", random_state=seed).fit(X, y)
-    usual = method.validation_["MAE"].mean().idxmin()
+    usual = baselines.validation_["MAE"].iloc[0].idxmin()
     single = Candidates(
         {usual: models[usual]}, None, method.encoder_, random_state=seed
     )
@@ -136,6 +136,10 @@ def contest(
         "in scenarios": method.predict_each(unseen),
         "method": {
             metric: method.predict(unseen, metric) for metric in ("MAE", "RMSE")
+        },
+        "by cluster": {
+            metric: method.predict(unseen, metric, matcher.scenarios_.predict(unseen))
+            for metric in ("MAE", "RMSE")
         },
         "baselines": baselines.predict_each(unseen),
         "single": single.fit(X, y).predict_each(unseen),
@@ -275,26 +279,30 @@ overall = (
 chapter.table("errors in minutes", overall.rename_axis("Model"))
 
 # %% [markdown]
-# That comparison changes two things at once, the scenarios and the encoding. So beside it we put one model on
-# the *same embeddings* with no scenarios, of the kind with the least validation MAE. We also compare with the
-# GBRT baseline alone, since the paper's Table 6 gives larger gains against it than those that its text
-# states.
+# Three more comparisons help to read that one:
+#
+# - Against the *GBRT baseline* alone, the paper's Table 6 gives larger gains than those its text states.
+# - The method differs from the baselines in its encoding too. *Same embeddings* is the kind of baseline that
+#   validates best, refitted on the method's embeddings with no scenarios.
+# - The rule sends some flights to the wrong scenario. *No mismatches* sends each to its nearest centre instead,
+#   against the best baseline. The paper may have scored this way: its Tables 5 and 6 give the same errors.
 
 # %%
 gains = {}
 for case, own in results.items():
-    rivals = {
-        "best baseline": own["baselines"],
-        "GBRT baseline": own["baselines"].filter(like="GBRT"),
-        "same embeddings": own["single"],
-    }
     for metric, predicted in own["method"].items():
-        for against, columns in rivals.items():
-            if not columns.empty and (metric == "MAE" or "baseline" in against):
-                found = gain(splits[case].test, predicted, columns, metric)
+        pairs = {
+            "best baseline": (predicted, own["baselines"]),
+            "GBRT baseline": (predicted, own["baselines"].filter(like="GBRT")),
+            "same embeddings": (predicted, own["single"]),
+            "no mismatches": (own["by cluster"][metric], own["baselines"]),
+        }
+        for against, (ours, rivals) in pairs.items():
+            if not rivals.empty and (metric, against) != ("RMSE", "same embeddings"):
+                found = gain(splits[case].test, ours, rivals, metric)
                 gains[*case, metric, against] = found[1]
-gains = interval_table(gains, "Gain (%)", "Airport", "Known", "Error", "Against")
-headline = gains.xs("best baseline", level="Against")
+gains = interval_table(gains, "Gain (%)", "Airport", "Known", "Error", "Comparison")
+headline = gains.xs("best baseline", level="Comparison")
 chapter.table("gain over the best baseline", headline, digits=1)
 chapter.table("all gains", gains, digits=1, show=False)
 
@@ -361,7 +369,7 @@ for case, own in results.items():
 
     three = mean.filter(["Hour", "AQLI1", "AQLI2"])
     rest = mean.drop(columns=three.columns)
-    pair = f"{three.loc[0].idxmin()} less {rest.loc[0].idxmax()}"
+    pair = f"{three.loc[0].idxmin()} against {rest.loc[0].idxmax()}"
     margins[*case, pair] = Interval.of(
         (three.min(axis=1) - rest.max(axis=1)).to_numpy()
     )
@@ -476,5 +484,5 @@ for k in (1, 4):
     linear[k] = test.score(model.predict(test.factors))["MAE"]
 chapter.say(
     f"One straight line misses by {linear[1]:.2f} minutes, and four by {linear[4]:.2f}. "
-    "A line has more to gain from being cut into pieces than a flexible model has."
+    f"So scenarios {'help' if linear[4] < linear[1] else 'do not help'} a line here."
 )

@@ -8,7 +8,7 @@ import pandas as pd
 from taxilib.claims.verdict import Finding, Verdict, all_above, below, every
 from taxilib.features.scenario_features import GROUPS
 from taxilib.scenarios.selection import TABLE_2, TRAFFIC
-from taxilib.words import joined, span, stated
+from taxilib.words import span, stated
 
 WEAK = 0.2
 ERROR = ("lower", "higher")
@@ -90,8 +90,9 @@ def _scenarios_help(rows: pd.DataFrame) -> Finding:
 
 
 def _hour_and_aqli_lead(rows: pd.DataFrame) -> Finding:
-    ours = f"The leading features are {joined(rows['Leading features'].iloc[0].split(', '))}. The rise in MAE"
-    return Finding(all_above(rows, 0), f"{ours} for {rows.index[0]} is {stated(rows.iloc[0], 2, 'min')}.")
+    (weakest, _, rival), top = rows.index[0].partition(" against "), rows["Leading features"].iloc[0]
+    cost = stated(rows.iloc[0], 2, "min", ("more", "less"))
+    return Finding(all_above(rows, 0), f"In order: {top}. Shuffling {weakest} costs {cost} than {rival}.")
 
 
 def _difficulty(rows: pd.DataFrame) -> Finding:
