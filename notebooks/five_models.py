@@ -234,7 +234,6 @@ for code, (_, test, _) in splits.items():
     }
     ratios[code] = interval_table(rows, "MAE over RF's", "Model")
 chapter.table("against the forest", pd.concat(ratios, names=["Airport"]), 3)
-chapter.verdicts("2a", {code: forest_is_best(ratios[code]) for code in airports})
 
 # %% [markdown]
 # The models are fitted to different ends. SVR aims near the median, which MAE rewards; the others aim at the
@@ -246,6 +245,10 @@ errors = results.drop("Phase median", level="Model")[["MAE (s)", "RMSE (s)"]]
 best = {code: errors.loc[code].idxmin() for code in airports}
 best = pd.DataFrame(best).T.set_axis(["Lowest MAE", "Lowest RMSE"], axis=1)
 chapter.table("best models", best.rename_axis("Airport"))
+found = {
+    code: forest_is_best(ratios[code], best["Lowest RMSE"][code]) for code in airports
+}
+chapter.verdicts("2a", found)
 
 # %% [markdown]
 # ## How far to trust it
@@ -267,7 +270,8 @@ chapter.table("the forest by phase", forest, digits)
 chapter.table("scores by phase", apart, digits, show=False)
 
 # %% [markdown]
-# The paper does not give its models' settings, and other settings could change their order. A random split
+# The paper does not give its models' settings. Other settings could change their order, and so could more
+# training flights, from which trees tend to gain most: the parameter `train_size` allows them. A random split
 # also puts flights from the same hour on both sides, which flatters a model that can memorise the hour.
 # [A later chapter](rfe_checks.ipynb#decoys) measures that.
 #
@@ -282,7 +286,7 @@ for code, (on_mae, on_rmse) in best.iterrows():
         f"{error[on_mae]:.0f} s on average, against{forest} {error['Phase median']:.0f} s "
         f"for a plain guess. With large errors weighed more, the best is {on_rmse}."
     )
-chapter.say("In the paper the random forest (RF) was best on both counts everywhere.")
+chapter.say("In the paper the random forest (RF) was best on both counts.")
 
 # %% [markdown]
 # ## Try it

@@ -25,7 +25,8 @@ sample_size = 20_000  # the same for the slow steps
 search_trees = 20  # the most trees while searching; the winner then gets `trees`
 population = 30  # candidates in a generation of the search
 generations = 20
-step_trees = 20  # the most trees at each step of an elimination, and in the checks
+step_trees = 20  # the most trees at each step of an elimination
+check_trees = 10  # the same in the checks that decide no verdict
 small_draws = 20  # samples of 1,000 flights, for the stability of the ranking
 large_draws = 4  # samples of sample_size flights
 
@@ -74,11 +75,11 @@ first = airports[0]
 #
 # Holding out whole days stops the weather from serving as such a clock. We run search and elimination both
 # ways, and call them the *flight split* and the *day split*. The second needs dates, and ten days or more. As
-# a check it gets a search with smaller forests.
+# a check it gets smaller forests.
 
 
 # %%
-def forest(settings: dict, most: int = step_trees) -> RandomForestRegressor:
+def forest(settings: dict, most: int = check_trees) -> RandomForestRegressor:
     size = {"n_estimators": min(settings["n_estimators"], most)}
     return RandomForestRegressor(**settings | size, random_state=seed)
 
@@ -92,7 +93,7 @@ grown = {"n_estimators": trees} if search_trees < trees else {}
 settings = {code: tuning.settings | grown for code, tuning in tunings.items()}
 runs = {(code, "flight"): (splits[code], settings[code]) for code in airports}
 
-search |= {"space": search_space(max(step_trees // 2, 2)), "compare_random": False}
+search |= {"space": search_space(check_trees), "compare_random": False}
 for code, found in flights.items():
     if found.hours is not None and found.days.nunique() >= 10:
         split = found.split("day", seed)
@@ -102,8 +103,9 @@ runs = dict(sorted(runs.items(), key=lambda run: airports.index(run[0][0])))
 
 eliminations = {}
 for (code, by), (split, given) in runs.items():
+    model = forest(given, step_trees if by == "flight" else check_trees)
     eliminations[code, by] = chapter.cached(
-        eliminate, split.train, forest(given), by=by, sample_size=sample_size, seed=seed
+        eliminate, split.train, model, by=by, sample_size=sample_size, seed=seed
     )
 
 # %% tags=["hide-input"]
@@ -314,11 +316,16 @@ for code, (train, test, _) in splits.items():
     whole = chapter.cached(fit_model, train.sample(train_size, seed), test, model=whole)
     reference = whole.importance.rank(ascending=False, method="first")
     small = chapter.cached(tune_forest, train.sample(1000, seed), **search).settings
-    for label, given, size, draws in (
-        ("Small", small | {"n_estimators": step_trees}, 1000, small_draws),
-        ("Large", settings[code], sample_size, large_draws),
+    for label, model, size, draws in (
+        (
+            "Small",
+            forest(small | {"n_estimators": step_trees}, step_trees),
+            1000,
+            small_draws,
+        ),
+        ("Large", forest(settings[code]), sample_size, large_draws),
     ):
-        places, shares = chapter.cached(redrawn, train, forest(given), size, draws)
+        places, shares = chapter.cached(redrawn, train, model, size, draws)
         same = (places[reference.index[:4]] <= 4).all(axis=1)
         stable[code, label] = {
             "Flights": min(size, len(train)),

@@ -148,7 +148,7 @@ departures:
     why: These chapters need thousands of trees, and the sample is still about 25 times our estimate of the paper's.
   - topic: Trees during elimination
     paper: The tuned forest is refitted at every step.
-    here: Each step, and each check with decoys, samples or whole days, uses the tuned settings with at most 20 trees (the parameter step_trees). The first ranking and the test scores behind every verdict use the whole tuned forest.
+    here: Each step uses the tuned settings with at most 20 trees, and our own checks with decoys, samples or whole days 10 or 20 (the parameters step_trees and check_trees). The first ranking and the test scores behind every verdict use the whole tuned forest.
     why: An elimination fits a forest for nearly every factor. Fewer trees make its curves a little noisier.
   - topic: The critical point
     paper: Marked by eye.

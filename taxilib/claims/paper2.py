@@ -19,13 +19,14 @@ def _any_above_zero(rows: pd.DataFrame) -> Verdict:
     return Verdict.INCONCLUSIVE if (rows["High"] > 0).any() else Verdict.FAILS
 
 
-def forest_is_best(ratios: pd.DataFrame) -> Finding:
-    """Judge 2a from each rival's MAE over the forest's, with `Low` and `High`."""
+def forest_is_best(ratios: pd.DataFrame, on_rmse: str = "") -> Finding:
+    """Judge 2a from each rival's MAE over the forest's (`Low`, `High`), and name the best `on_rmse`."""
     if ratios.empty:
         return Finding(Verdict.UNTESTABLE, "The forest has no rival.")
     best = ratios.iloc[:, 0].idxmin()
     gap = stated(100 * (ratios.loc[best] - 1), 1, "%", ("higher", "lower"))
-    return Finding(all_above(ratios, 0.99), f"The mean error of the best rival, {best}, is {gap}.")
+    ours = f"The mean error of the best rival, {best}, is {gap} than the forest's."
+    return Finding(all_above(ratios, 0.99), ours + f" On RMSE the best is {on_rmse}." * bool(on_rmse))
 
 
 def tuning_helps(changes: pd.DataFrame) -> Finding:
