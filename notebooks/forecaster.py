@@ -2,47 +2,55 @@
 # # A forecaster for the moment of pushback
 #
 # [Without hindsight](at_pushback.ipynb) a model cannot count the traffic a flight will meet. But much is
-# known when it pushes back: who is already taxiing, how long they have waited, and how the last flights
-# fared. How good a forecast does that give, and can it say how sure it is, and why?
+# known at its {term}`pushback <Pushback>`: who is already taxiing, how long they have waited, and how the
+# last flights fared. How good a forecast does that give, and can it say how sure it is, and why?
 #
 # Both papers predict one number from a description of the flight and its traffic. Paper 1
 # {cite:p}`scenario2024` also offers controllers similar past situations to judge by. `TaxiForecaster`
-# keeps that offer, and adds an interval: a range that should hold eight taxi times in ten. This chapter
-# explains it, follows it through two days and one flight, and then scores it against both papers.
-#
-# The yardstick is a look-up table of usual taxi times, and the score is the mean absolute error (MAE): the
-# average miss in minutes.
+# keeps that offer, and adds an {term}`80 % interval`. This chapter builds its core step by step, follows it
+# through two days and one flight, and scores it by {term}`MAE` against a {term}`look-up table <Look-up table>`.
 
 # %% tags=["parameters"]
 study = "simulated"  # a built-in study's name, or the path of a study.yml
-airports = ["TRIO"]
+airports = ["TRIO"]  # the first is worked through
 start = None  # first local day, "YYYY-MM-DD"
 end = None  # last local day, inclusive
 test_from = None  # first day to forecast; None for the last quarter of the days
 seed = 0
 
-# %% tags=["hide-input"]
-from taxilib.forecast import TaxiForecaster, first_test_day, forecast_from
-from taxilib.forecast.forecaster import FEWEST_FLIGHTS
-from taxilib.forecast.trial import covered, split_at
-from taxilib.movements import local_day
-from taxilib.plots import forecasts as plots
-from taxilib.study import Chapter, comparison, scoreboard
-from taxilib.words import span
+# %%
+import numpy as np
+import pandas as pd
+from matplotlib import pyplot as plt
+from sklearn.base import BaseEstimator, clone
+from sklearn.linear_model import Ridge
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+from xgboost import XGBRegressor
+
+from taxilib import TaxiForecaster, evaluate
+from taxilib.forecast import airport_state, first_test_day, split_at
+from taxilib.movements import local_time
+from taxilib.plots.style import show
+from taxilib.study import Chapter
 
 chapter = Chapter(study)
 movements = {code: chapter.movements(code, start, end) for code in airports}
 weather = {code: chapter.weather(code) for code in airports}
-data = {
-    code: (m, weather[code], first_test_day(m, test_from))
-    for code, m in movements.items()
+dates = {
+    code: first_test_day(movements[code], chapter.at(code, test_from))
+    for code in airports
 }
-chapter.say(scoreboard.lacking(movements, weather))
+
+first = airports[0]
+m, reports, date = movements[first], weather[first], dates[first]
+train, test = split_at(
+    m, date
+)  # the departures before the first test day, and from it on
+taxi = m["taxi_minutes"]
 
 # %% [markdown]
-# ## The method
-#
-# ### The state of the airport
+# ## The inputs
 #
 # Each flight is described by what was known at its pushback, in families of inputs.
 #
@@ -65,19 +73,104 @@ chapter.say(scoreboard.lacking(movements, weather))
 # The half-life $h$ runs from minutes to weeks. The constant $k$ pulls thin evidence towards zero, which
 # means "as usual", so an airline or stand never seen before needs no special treatment.
 #
-# ### The median
+# `airport_state` gives a row for each pushback. Here are two of its inputs for one flight, worked out from
+# the movement table: the queue, and the level of recent delays.
+
+# %%
+state = airport_state(m, reports, extra=chapter.extra)
+
+one = test[len(test) // 2]
+now = m.loc[one, "block_time"]
+others = m[m["phase"] == "departure"].drop(one)
+waited = (now - others["block_time"]).dt.total_seconds() / 60
+queue = (waited.between(0, 240) & ~(others["runway_time"] < now)).sum()
+
+planned = others.get("scheduled_time", others["block_time"])
+delay = ((others["block_time"] - planned).dt.total_seconds() / 60).fillna(0)
+weights = 2 ** (-waited[waited >= 1 / 60] / 30)
+level = (weights * delay.clip(-30, 90)).sum() / (weights.sum() + 1)
+
+labels = [("Queue", "taxiing now"), ("Traffic flow", "recent delay")]
+inputs = pd.DataFrame(
+    {"By hand": [queue, level], "In the state": state.loc[one, labels].to_numpy()},
+    pd.Index(["Others taxiing", "Recent delay (min)"], name="Input"),
+)
+chapter.table("two inputs", inputs)
+
+# %% [markdown]
+# ## The fit
 #
 # Delays multiply more than they add, so the model works on the logarithm of taxi time $T$:
 #
 # $$\log \hat T = \underbrace{\beta \cdot x}_{\text{straight line}} + \underbrace{f(x)}_{\text{trees}}.$$
 #
-# The inputs $x$ are the state and one more family, **recent errors**: running levels of what a first
-# straight line got wrong on like flights. Boosted trees (XGBoost: many small decision trees, each mending
-# the errors of those before) add what a line cannot express, and weigh recent days more.
-# Both parts use the pseudo-Huber loss, which counts a large error by its size and
-# not its square, so the result is close to the median and a few stormy days do not dominate.
-#
-# ### The interval
+# Boosted trees (many small decision trees, each mending the errors of those before) add what a line cannot
+# express. Both parts use the pseudo-Huber loss, which counts a large error by its size and not its square, so
+# the result is close to the median and a few stormy days do not dominate. Least squares reaches that loss
+# if it is repeated with less weight on the flights that it missed by most.
+
+
+# %%
+def huber_weights(errors):
+    return 1 / np.sqrt(1 + (errors / 0.2) ** 2)
+
+
+def huber_objective(actual, predicted):
+    weights = huber_weights(predicted - actual)
+    return (predicted - actual) * weights, weights
+
+
+class LineAndTrees(BaseEstimator):
+    def fit(self, X, minutes):
+        y, weights = np.log(np.asarray(minutes)), np.ones(len(X))
+        self.range_ = X.min().to_numpy(), X.max().to_numpy()
+        X = X.to_numpy(float)
+        self.line_ = make_pipeline(StandardScaler(), Ridge(alpha=50))
+        for _ in range(3):
+            self.line_.fit(X, y, ridge__sample_weight=weights)
+            weights = huber_weights(self.line_.predict(X) - y)
+        self.trees_ = XGBRegressor(
+            objective=huber_objective,
+            n_estimators=100,
+            learning_rate=0.15,
+            max_bin=32,
+            colsample_bytree=0.25,
+            min_child_weight=40,
+            reg_lambda=100,
+            base_score=0,
+            random_state=seed,
+            n_jobs=1,
+        ).fit(X, y - self.line_.predict(X))
+        return self
+
+    def predict(self, X):
+        X = np.clip(X.to_numpy(float), *self.range_)  # a line must not extrapolate
+        return np.exp(self.line_.predict(X) + self.trees_.predict(X))
+
+
+X = state.loc[:, state.loc[train].std() > 0].fillna(state.loc[train].median())
+ours = LineAndTrees().fit(X.loc[train], taxi[train]).predict(X.loc[test])
+
+# %% [markdown]
+# `TaxiForecaster` is this model with more care. It has twice as many trees, which weigh recent days and long
+# taxis more, and one more family of inputs, **recent errors**: running levels of what a first straight line
+# got wrong on like flights. It learns once, from the days before the test; after that only the state moves.
+
+# %%
+forecaster = TaxiForecaster(extra=chapter.extra, random_state=seed)
+fitted = clone(forecaster).set_params(moments=["pushback"]).fit(m, reports, until=date)
+flights = fitted.predict(m, reports, start=date).loc[test].assign(taxi=taxi, ours=ours)
+
+# %% tags=["hide-input"]
+misses = flights[["ours", "p50"]].sub(flights["taxi"], axis=0).abs().mean()
+chapter.say(
+    f"At {chapter.name(first)} both learned from the flights before {date}, with {len(fitted.columns_)} "
+    f"inputs of state. Their forecasts correlate at {flights['ours'].corr(flights['p50']):.2f}. The model "
+    f"above misses by {misses['ours']:.2f} minutes on average, and the forecaster by {misses['p50']:.2f}."
+)
+
+# %% [markdown]
+# ## The interval
 #
 # The interval is read off the model's own recent errors, in three steps.
 #
@@ -89,36 +182,33 @@ chapter.say(scoreboard.lacking(movements, weather))
 # 3. The **80 % interval** runs from $\hat T e^{s\,q_{10}}$ to $\hat T e^{s\,q_{90}}$. So that it stays
 #    sensible in a storm, its top exceeds $\hat T$ by at most the 99.9th percentile of past taxi times.
 #
-# ## One airport, two days
-#
-# The model learns once, from the days before the test. After that only the state and the interval's
-# percentiles move.
-
-# %%
-first = airports[0]
-m, reports, date = data[first]  # movements, weather reports, first test day
-
-forecaster = TaxiForecaster(extra=chapter.extra, random_state=seed)
-forecaster.fit(m, reports, until=date)
-forecasts = forecaster.predict(m, reports, start=date)
-
-# %% [markdown]
 # Rank the test days by their mean taxi time: the figure shows the middle one and the slowest. Each dot is a
 # flight, and each has its own forecast; the line and band are their half-hourly medians, and break where
 # nothing pushed back. Watch how soon the line follows when taxi times rise, and how the band widens.
 
-# %% tags=["hide-input"]
-flights = m.loc[forecasts.index].dropna(subset="taxi_minutes").join(forecasts)
-days = local_day(flights)
-ranked = flights["taxi_minutes"].groupby(days).mean().sort_values().index
-ordinary = flights[days == ranked[len(ranked) // 2]]
-slowest = flights[days == ranked[-1]]
-chapter.say(
-    f"At {first} the forecaster learned from the flights before {date}, with {len(forecaster.columns_)} "
-    f"inputs of state. Its interval held {covered(ordinary).mean():.0f} % of taxi times on the ordinary day, "
-    f"and {covered(slowest).mean():.0f} % on the slowest."
+# %%
+clock = local_time(m.loc[test])
+flights = flights.assign(day=clock.dt.date, hour=clock.dt.hour + clock.dt.minute / 60)
+ranked = flights.groupby("day")["taxi"].mean().sort_values().index
+days = {"An ordinary day": ranked[len(ranked) // 2], "The slowest day": ranked[-1]}
+
+fig, axes = plt.subplots(2, sharex=True, figsize=(6, 5.2))
+for ax, (name, day) in zip(axes, days.items(), strict=True):
+    rows = flights[flights["day"] == day]
+    band = rows[["p10", "p50", "p90"]].groupby(rows["hour"] // 0.5).median()
+    band = band.reindex(np.arange(48.0)).set_axis(np.arange(0.25, 24, 0.5))
+    ax.plot(rows["hour"], rows["taxi"], ".", color="grey", ms=3, label="actual")
+    ax.plot(band["p50"], linewidth=2, label="forecast median")
+    ax.fill_between(
+        band.index, band["p10"], band["p90"], alpha=0.2, label="80 % interval"
+    )
+    ax.set(title=f"{name}, {day}", ylabel="Taxi-out time (min)", ylim=(0, None))
+ax.set(xlabel="Local time of pushback (h)", xticks=range(0, 25, 3))
+ax.legend(loc="upper center", bbox_to_anchor=(0.5, -0.3), ncols=3, markerscale=2.5)
+show(
+    fig,
+    "Taxi times through an ordinary and a slow day, with the forecast and its interval.",
 )
-plots.days({"An ordinary day": ordinary, "The slowest day": slowest})
 
 # %% [markdown]
 # ## Why this forecast?
@@ -129,17 +219,23 @@ plots.days({"An ordinary day": ordinary, "The slowest day": slowest})
 # the delay; inputs that move together share the credit.
 
 # %%
-flight = ordinary["taxiing"].idxmax()
-minutes = forecaster.contributions(m, reports, flights=[flight]).loc[flight]
+flight = flights.loc[flights["day"] == days["An ordinary day"], "taxiing"].idxmax()
+minutes = fitted.contributions(m, reports, flights=[flight]).loc[flight]
 by_family = minutes.groupby(level="Family", sort=False).sum()
-plots.reasons(by_family)
+average, moves = by_family.iloc[0], by_family.iloc[1:].sort_values(key=abs)
+
+ax = moves.plot.barh(color=np.where(moves > 0, "C3", "C0"), ylabel="")
+ax.set_xlabel("Minutes added to an average flight's taxi time")
+ax.grid(False, axis="y")
+show(
+    ax, "The minutes that each family of inputs added to one forecast, or took from it."
+)
 
 # %% tags=["hide-input"]
-largest = by_family.iloc[1:].abs().idxmax()
 chapter.say(
-    f"An average flight takes {by_family.iloc[0]:.1f} minutes, and this one is forecast at "
-    f"{by_family.sum():.1f}. The family that moved it most is “{largest}”, "
-    f"{'up' if by_family[largest] > 0 else 'down'} by {abs(by_family[largest]):.1f}."
+    f"An average flight takes {average:.1f} minutes, and this one is forecast at {by_family.sum():.1f}. The "
+    f"family that moved it most is “{moves.index[-1]}”, {'up' if moves.iloc[-1] > 0 else 'down'} by "
+    f"{abs(moves.iloc[-1]):.1f}."
 )
 
 # %% [markdown]
@@ -147,69 +243,72 @@ chapter.say(
 # as rows of the movement table. Their spread shows a controller what such a situation can lead to.
 
 # %%
-similar = forecaster.similar(m, reports, flight=flight, n=12)
-plots.neighbours(similar, flights.loc[flight])
+similar = fitted.similar(m, reports, flight=flight, n=12)
+own, ranks = flights.loc[flight], range(1, len(similar) + 1)
 
-# %% tags=["hide-input"]
-chapter.say(
-    f"This flight pushed back with {forecasts.loc[flight, 'taxiing']} others taxiing. The similar ones met "
-    f"{span(similar['taxiing'], 0)}, and their median taxi time was "
-    f"{similar['taxi_minutes'].median():.0f} minutes."
+fig, ax = plt.subplots()
+ax.axhspan(own["p10"], own["p90"], alpha=0.15, label="80 % interval")
+ax.axhline(own["p50"], linewidth=2, label="forecast median")
+ax.axhline(own["taxi"], color="C3", linestyle="--", label="what it took")
+ax.plot(ranks, similar["taxi_minutes"], "ko")
+ax.set(xlabel="Past departures, most similar first", xticks=ranks)
+ax.set(ylabel="Taxi-out time (min)", ylim=(0, None))
+ax.legend(loc="lower center", bbox_to_anchor=(0.5, 1), ncols=3)
+show(
+    fig,
+    "Taxi times of the most similar past departures, against this flight's forecast.",
 )
 
 # %% [markdown]
-# ## Against both papers
+# ## The scores
 #
-# Every method learns from the same earlier days, uses only what is known at pushback, and is scored on
-# every later departure. The yardstick is a **look-up table**: the median taxi time by stand and runway or,
-# where those are not recorded, by airline and hour. **Plain boosting** has the forecaster's loss and trees
-# but paper 1's planned features. First the mean absolute error (MAE), in minutes:
+# `evaluate` repeats both fits at every airport, beside the look-up table and a regression on the queue. Each
+# method learns from the same earlier days and is scored on every later departure. Change `LineAndTrees` or
+# the settings of `forecaster` above, and these tables follow. First the MAE, in minutes:
 
 # %%
-results = chapter.each(comparison.compare_methods, data, extra=chapter.extra, seed=seed)
-chapter.table("mae", scoreboard.errors(results, "MAE"))
-
-# %% [markdown]
-# The root mean square error (RMSE), also in minutes, weighs large misses more:
-
-# %% tags=["hide-input"]
-chapter.table("rmse", scoreboard.errors(results, "RMSE"))
+models = {"Forecaster": forecaster, "Line and trees": LineAndTrees()}
+options = {"extra": chapter.extra, "seed": seed, "each": chapter.each}
+result = evaluate(
+    models, movements, dates, weather, methods=["Queue regression"], **options
+)
+chapter.table(
+    "mae",
+    result.by_airport["MAE"].unstack(sort=False)[
+        [*models, "Queue regression", "Look-up table"]
+    ],
+)
 
 # %% [markdown]
 # Airports differ in how hard they are, so we divide the forecaster's MAE by the look-up table's. A ratio
-# under 1 is a gain. Low and High bound its 95 % interval, from resampling whole days.
+# under 1 is a gain. Low and High bound its {term}`95 % interval`, from resampling whole days. The
+# [comparison at every airport](eighteen_hubs.ipynb) adds both papers' methods.
 
-# %% tags=["hide-input"]
-ratios = scoreboard.ratios(results, seed=seed)
+# %%
+ratios = result.ratios("Forecaster")
 chapter.table("ratio", ratios, digits=3)
-
-# %% [markdown]
-# The next table counts the airports at which the forecaster beats each paper's method. "Clearly" means that
-# the 95 % interval of the difference, paired by day, excludes zero.
-
-# %% tags=["hide-input"]
-gains = scoreboard.gains(results, seed=seed)
-wins = scoreboard.verdicts(gains)
-chapter.table("gains", gains, show=False)
-chapter.table("wins", wins)
 
 # %% [markdown]
 # ## Does the interval keep its word?
 #
-# Eight taxi times in ten should fall inside it, and that should stay true when the queue is longest, which
-# is when a forecast matters. Long queues come on a few days, so their coverage is known less well.
-# Low and High bound each share's own 95 % interval, and Width is the mean width of the 80 % interval.
+# Eight taxi times in ten should fall inside it. That {term}`coverage <Coverage>` should hold when the queue
+# is longest too, which is when a forecast matters. Long queues come on a few days, so theirs is known less well.
 
-# %% tags=["hide-input"]
-coverage = scoreboard.coverage(results, seed)
+# %%
+long_queues = result.where(
+    lambda rows: rows["taxiing"] >= rows["taxiing"].quantile(0.9)
+)
+subsets = {"All departures": result, "Longest-queue tenth": long_queues}
+coverage = pd.concat(
+    {name: r.coverage() for name, r in subsets.items()}, names=["Flights"]
+)
 chapter.table("coverage", coverage, digits=1)
 
 # %% [markdown]
 # ## How far to trust it
 #
 # - The forecaster's inputs and settings were chosen on March 2008 at DFW, LAX, ATL, ORD, JFK and LGA, so
-#   scores on those flights flatter it a little. [The next chapter](eighteen_hubs.ipynb) tests the same
-#   settings, frozen.
+#   scores on those flights flatter it a little. They were frozen before any other country's flights were seen.
 # - It needs a live feed of pushbacks and take-offs. It takes the stand, runway and flow control, where
 #   recorded, to be settled by pushback, and a weather report to be known from its time stamp. A log that
 #   holds only the runway finally used flatters every method a little.
@@ -223,25 +322,35 @@ chapter.table("coverage", coverage, digits=1)
 # ## In short
 
 # %% tags=["hide-input"]
+from taxilib.words import span, stated
+
+gain = stated(100 * (ratios.loc["Mean"] - 1), 0, "%", ("higher", "lower"))
+covered = coverage["Covered (%)"]
 chapter.say(
-    f"The forecaster's error is on average {scoreboard.relative(ratios.loc[scoreboard.MEAN, 'Ratio'])} the "
-    f"look-up table's. {scoreboard.wins_sentence(wins)} {scoreboard.coverage_sentence(coverage)}"
+    f"From what is known at pushback, the forecaster's error is on average {gain} than a look-up table's. "
+    f"Its 80 % interval holds {span(covered['All departures'], 1)} % of taxi times, and "
+    f"{span(covered['Longest-queue tenth'], 1)} % of those in the longest queues."
 )
 
 # %% [markdown]
 # ## Try it
 #
-# The same model forecasts taxi-in at the moment of landing. Does it beat the look-up table there too?
-# `forecast_from` is what the command `taxilib forecast` runs.
+# The same model forecasts {term}`taxi-in <Taxi-in>` at the moment of landing. Does it beat the look-up table
+# there too? `forecast_from` is what the command `taxilib forecast --from` runs.
 
 # %% tags=["solution"]
-earlier, later = split_at(m, date, "arrival")
-if len(earlier) >= FEWEST_FLIGHTS and len(later):
+from taxilib import InputError
+from taxilib.forecast import forecast_from
+
+try:
     _, summary = forecast_from(m, date, reports, "arrival", random_state=seed)
-    chapter.table("taxi-in", summary)
-    ours, table = summary["MAE (min)"]
-    chapter.say(
-        f"At {first} its error on taxi-in is {scoreboard.relative(ours / table)} the table's."
-    )
+except InputError as reason:
+    chapter.say(f"These flights cannot tell. {reason}")
 else:
-    chapter.say(f"{first} records too few arrivals to forecast taxi-in.")
+    chapter.table("taxi-in", summary)
+    if "MAE (min)" in summary:
+        forecast, table = summary["MAE (min)"]
+        chapter.say(
+            f"{'Yes' if forecast < table else 'No'}: at {chapter.name(first)} it misses taxi-in by "
+            f"{forecast:.2f} minutes on average, and the table by {table:.2f}."
+        )

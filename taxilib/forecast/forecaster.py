@@ -19,6 +19,7 @@ from taxilib.features.state_questions import (
     MOMENTS,
     finishes,
     instants,
+    kinds,
     lapses,
     moments_of,
     questions,
@@ -148,7 +149,8 @@ class TaxiForecaster(BaseEstimator):
         """Return a row for each flight that is taxiing at a moment, or is due within `ahead` minutes of it.
 
         A due flight is taken to push back at its `target_time`, or else on schedule, or at the moment if
-        that has passed: this forecasts the taxi and not the delay at the gate.
+        that has passed: this forecasts the taxi and not the delay at the gate. Kinds of flight that are not
+        among the forecaster's `moments` are left out.
 
         Args:
             movements: The flights since those learned from. Whatever happened after a moment is ignored.
@@ -169,6 +171,7 @@ class TaxiForecaster(BaseEstimator):
         if (recent := lapses(movements) >= since(self._past.until)).any():
             movements = movements[recent]
         asked = questions_at(movements, stamps(moments), ahead, self.phase)
+        asked = asked[asked["status"].isin(self.moments) | kinds(asked).isin(self.moments)]
         if asked.empty and len(moments):  # an empty airport, or a table that stops too soon?
             self._past.check(self._tidy(movements), weather, self.phase, moments.min(), moments.max())
         forecasts = self.predict_for(movements, weather, asked)
