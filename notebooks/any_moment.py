@@ -1,19 +1,20 @@
 # %% [markdown]
 # # Forecasts at any moment
 #
-# [The forecaster](forecaster.ipynb) so far answers at the instant of {term}`pushback <Pushback>`. A controller
-# asks at other times too: when will the aircraft that has waited for half an hour leave, and how long will
-# the flights of the next half hour take? How well can those be answered, and does the interval still hold?
+# [The forecaster](forecaster.ipynb) so far answers at the instant of {term}`pushback <Pushback>`. A
+# controller asks at other times too: when will the aircraft that has waited for half an hour leave, and how
+# long will the flights of the next half hour take? How well can those be answered, and does the interval
+# still hold?
 #
 # All are one question, **a flight as of a moment**, and only what had happened by then may be used.
 #
 # | Moment | The flight | Asked | Yardstick |
 # |---|---|---|---|
-# | Taxiing | has pushed back and not yet left | every 5 minutes | the median time left among like flights that had taxied as long |
-# | Due | is still at its stand | 30 minutes before its schedule | the {term}`look-up table <Look-up table>`, by scheduled hour |
+# | Taxiing | has not yet left | every 5 minutes | median time left of like flights that taxied as long |
+# | Due | is at its stand | 30 minutes before schedule | the look-up table, by scheduled hour |
 #
-# A due flight is taken to push back at its {term}`TOBT` if the log has one, or else on schedule, or now if that
-# has passed. **We forecast the taxi, and not the delay at the gate.**
+# A due flight is taken to push back at its {term}`TOBT` if the log has one, or else on schedule, or now if
+# that has passed. **We forecast the taxi, and not the delay at the gate.**
 
 # %% tags=["parameters"]
 study = "simulated"  # a built-in study's name, or the path of a study.yml
@@ -38,6 +39,7 @@ from taxilib import TaxiForecaster, evaluate
 from taxilib.forecast import airport_state, first_test_day, questions, split_at
 from taxilib.plots.style import show
 from taxilib.study import Chapter
+from taxilib.words import span, stated
 
 chapter = Chapter(study)
 movements = {code: chapter.movements(code, start, end) for code in airports}
@@ -97,12 +99,13 @@ show(
 # $$\log(\hat R + 5) = \beta \cdot x + f(x).$$
 #
 # The 5 minutes keep the logarithm from magnifying the last seconds. The state has the
-# [families of pushback](forecaster.ipynb#the-inputs), brought up to date, and one more for each kind of moment.
+# [families of pushback](forecaster.ipynb#the-inputs), brought up to date, and one more for each kind of
+# moment.
 #
 # | Family | What it holds |
 # |---|---|
-# | Progress | time spent, who pushed back earlier and is still ahead, who has left or overtaken, the latest pace |
-# | Outlook | minutes to pushback, who else should push back around then, what like flights meet at that hour |
+# | Progress | time spent, who is still ahead, who has left or overtaken, the latest pace |
+# | Outlook | minutes to pushback, who else is to push back then, what like flights meet at that hour |
 #
 # Here is the straight line alone, fitted to taxiing flights.
 
@@ -169,17 +172,17 @@ chapter.say(
 # %% [markdown]
 # ## The scores
 #
-# First the forecaster's {term}`MAE` as a share of the yardstick's. A ratio under 1 is a gain, and Low and High
-# bound its {term}`95 % interval`, from resampling whole days.
+# First the forecaster's {term}`MAE` as a share of the yardstick's. A ratio under 1 is a gain, and Low and
+# High bound its {term}`95 % interval`, from resampling whole days.
 
 # %%
 ratios = pd.concat({name: r.ratios() for name, r in results.items()}, names=["Moment"])
 chapter.table("ratio", ratios, digits=3)
 
 # %% [markdown]
-# Then the MAE itself, in minutes. The yardstick is under "Look-up table", and the queue regression is the
-# simple rival from the [leaderboard](leaderboard.ipynb). A long taxi is asked about more often than a short
-# one, so the two moments' errors are not of the same flights.
+# Then the MAE itself, in minutes. The yardstick is under {term}`Look-up table`, and the queue regression is
+# the simple rival from the [leaderboard](leaderboard.ipynb). A long taxi is asked about more often than a
+# short one, so the two moments' errors are not of the same flights.
 
 # %%
 errors = {name: r.by_airport["MAE"].unstack(sort=False) for name, r in results.items()}
@@ -224,7 +227,8 @@ chapter.table("by time spent", groups.mean().assign(Forecasts=groups.size()), di
 #
 # A log holds the runway that was finally used, which may not have been known half an hour earlier. With
 # `early_runway=False` the forecaster does not read a due flight's runway, and guesses it from the last like
-# flight. The look-up table leans on the runway too, so it is scored without it as well. Errors are MAE in minutes.
+# flight. The look-up table leans on the runway too, so it is scored without it as well. Errors are MAE in
+# minutes.
 
 # %%
 recorded = {code: table for code, table in scheduled.items() if "runway" in table}
@@ -250,9 +254,9 @@ else:
 # ## How far to trust it
 #
 # - The inputs and settings for these two moments were chosen on February and March 2008 at JFK, DFW and LAX,
-#   on April 2014 at Beijing and on the first week of July 2024 at Singapore. An earlier prototype had been scored
-#   on Beijing's May and on Singapore's later days. None of these is an untouched test; April 2008 at the 18 US
-#   hubs, on the [leaderboard](leaderboard.ipynb), is one.
+#   on April 2014 at Beijing and on the first week of July 2024 at Singapore. An earlier prototype had been
+#   scored on Beijing's May and on Singapore's later days. None of these is an untouched test; April 2008 at
+#   the 18 US hubs, on the [leaderboard](leaderboard.ipynb), is one.
 # - A due flight's stand, aircraft and TOBT come from the final record too. A TOBT is revised until pushback,
 #   so a log that keeps only the last one flatters a back-test.
 # - Only flights that went on to take off are scored. A due flight may push back hours late, into quite
@@ -261,8 +265,6 @@ else:
 # ## In short
 
 # %% tags=["hide-input"]
-from taxilib.words import span, stated
-
 gains = {
     name: stated(100 * (ratios.loc[(name, "Mean"), :] - 1), 0, "%", ("higher", "lower"))
     for name in results

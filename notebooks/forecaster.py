@@ -8,7 +8,8 @@
 # Both papers predict one number from a description of the flight and its traffic. Paper 1
 # {cite:p}`scenario2024` also offers controllers similar past situations to judge by. `TaxiForecaster`
 # keeps that offer, and adds an {term}`80 % interval`. This chapter builds its core step by step, follows it
-# through two days and one flight, and scores it by {term}`MAE` against a {term}`look-up table <Look-up table>`.
+# through two days and one flight, and scores it by {term}`MAE` against a
+# {term}`look-up table <Look-up table>`.
 
 # %% tags=["parameters"]
 study = "simulated"  # a built-in study's name, or the path of a study.yml
@@ -111,17 +112,17 @@ chapter.table("two inputs", inputs)
 
 
 # %%
-def huber_weights(errors):
+def huber_weights(errors: np.ndarray) -> np.ndarray:
     return 1 / np.sqrt(1 + (errors / 0.2) ** 2)
 
 
-def huber_objective(actual, predicted):
+def huber_objective(actual: np.ndarray, predicted: np.ndarray) -> tuple:
     weights = huber_weights(predicted - actual)
     return (predicted - actual) * weights, weights
 
 
 class LineAndTrees(BaseEstimator):
-    def fit(self, X, minutes):
+    def fit(self, X: pd.DataFrame, minutes: pd.Series) -> "LineAndTrees":
         y, weights = np.log(np.asarray(minutes)), np.ones(len(X))
         self.range_ = X.min().to_numpy(), X.max().to_numpy()
         X = X.to_numpy(float)
@@ -143,7 +144,7 @@ class LineAndTrees(BaseEstimator):
         ).fit(X, y - self.line_.predict(X))
         return self
 
-    def predict(self, X):
+    def predict(self, X: pd.DataFrame) -> np.ndarray:
         X = np.clip(X.to_numpy(float), *self.range_)  # a line must not extrapolate
         return np.exp(self.line_.predict(X) + self.trees_.predict(X))
 
@@ -292,7 +293,8 @@ chapter.table("ratio", ratios, digits=3)
 # ## Does the interval keep its word?
 #
 # Eight taxi times in ten should fall inside it. That {term}`coverage <Coverage>` should hold when the queue
-# is longest too, which is when a forecast matters. Long queues come on a few days, so theirs is known less well.
+# is longest too, which is when a forecast matters. Long queues come on a few days, so theirs is known less
+# well.
 
 # %%
 long_queues = result.where(
@@ -308,7 +310,8 @@ chapter.table("coverage", coverage, digits=1)
 # ## How far to trust it
 #
 # - The forecaster's inputs and settings were chosen on March 2008 at DFW, LAX, ATL, ORD, JFK and LGA, so
-#   scores on those flights flatter it a little. They were frozen before any other country's flights were seen.
+#   scores on those flights flatter it a little. They were frozen before any other country's flights were
+#   seen.
 # - It needs a live feed of pushbacks and take-offs. It takes the stand, runway and flow control, where
 #   recorded, to be settled by pushback, and a weather report to be known from its time stamp. A log that
 #   holds only the runway finally used flatters every method a little.

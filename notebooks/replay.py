@@ -89,14 +89,14 @@ peak = int(queue.argmax())
 reach = [-rows["spent"].quantile(0.9) - 1, rows["p90"].quantile(0.97) + 1]
 
 
-def bars(now, first, last):
+def bars(now: pd.DataFrame, first: pd.Series, last: pd.Series) -> dict:
     """Return x and y for one line a lane, with gaps between."""
     gaps = np.full(len(now), np.nan)
     x = np.column_stack([first, last, gaps]).round(1).ravel()
     return {"x": x.tolist(), "y": np.repeat(now["lane"], 3).tolist()}
 
 
-def layers(step):
+def layers(step: int) -> list[dict]:
     now = rows[rows["moment"] == queue.index[step]]
     lane = now["lane"].tolist()
     return [
@@ -139,7 +139,7 @@ frames = [
 ]
 
 
-def goto(names, milliseconds):
+def goto(names: list | None, milliseconds: int) -> dict:
     timing = {
         "frame": {"duration": milliseconds, "redraw": False},
         "transition": {"duration": 0},
@@ -259,9 +259,9 @@ chapter.table("narrowing", narrowing, digits=1)
 widths = narrowing["Width (min)"]
 chapter.say(
     f"On the evening of {day}, the queue at {chapter.name(code)} reached {queue.max()} aircraft at "
-    f"{queue.index[peak]:%H:%M}. With {widths.index[0]} minutes to go, an aircraft's interval was on average "
-    f"{widths.iloc[0]:.0f} minutes wide, and with {widths.index[-1]} it was {widths.iloc[-1]:.0f}. The intervals "
-    f"held {facts['Covered (%)'].mean():.0f} % of that evening's take-offs."
+    f"{queue.index[peak]:%H:%M}. With {widths.index[0]} minutes to go, an aircraft's interval was "
+    f"on average {widths.iloc[0]:.0f} minutes wide, and with {widths.index[-1]} it was "
+    f"{widths.iloc[-1]:.0f}. The intervals held {facts['Covered (%)'].mean():.0f} % of the take-offs."
 )
 
 # %% [markdown]
