@@ -140,6 +140,7 @@ if logs:
     for ax in grid.axes.flat:
         ax.xaxis.set_major_locator(dates.AutoDateLocator(minticks=3, maxticks=6))
         ax.xaxis.set_major_formatter(dates.DateFormatter("%d %b\n%Y"))
+    grid.tight_layout()
     show(grid, "Flights on each day at each airport; a dip is a gap or a disruption.")
 
 # %% tags=["hide-input"]
