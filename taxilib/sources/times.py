@@ -63,7 +63,7 @@ class Written:
             return self
         # Where the clocks are about to go back, a later event can show an earlier time.
         now, soon = ((near + n * HOUR).dt.tz_convert(zone).dt.tz_localize(None) - n * HOUR for n in (0, 1))
-        wall = (near.dt.tz_localize(None) + self.offset).fillna(now.clip(upper=soon))
+        wall = (near.dt.tz_localize(None) + self.offset).fillna(now.mask(soon < now, soon))
         return self.on((wall - hours_before * HOUR - self.clock).dt.ceil("D"))
 
 
