@@ -3,9 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
-import pandas as pd
-
-from taxilib.plots.style import INK, BookFigure, colour, figure
+from taxilib.plots.style import BookFigure, colour, figure
 
 ACROSS = 3
 
@@ -37,17 +35,3 @@ def name_rows(ax: Any, names: Iterable[str]) -> None:
     ax.set_yticks(range(len(names)), names)
     ax.set_ylim(len(names) - 0.4, -0.6)
     ax.grid(visible=False, axis="y")
-
-
-def interval_panels(table: pd.DataFrame, estimate: str, label: str, alt: str) -> BookFigure:
-    """Draw the `estimate` column and its 95 % interval against zero; the index is airport, then row."""
-    names = table.index.droplevel(0).unique()
-    fig, panels = airport_panels(alt, table.index.unique(0), 1.0 + 0.3 * len(names), sharex=True, sharey=True)
-    for code, shade, (ax,) in panels:
-        rows = table.loc[code].reindex(names)
-        ax.axvline(0, color=INK, linewidth=0.8)
-        ax.hlines(range(len(names)), rows["Low"], rows["High"], color=shade, linewidth=2)
-        ax.plot(rows[estimate], range(len(names)), "o", color=shade)
-        name_rows(ax, names)
-    fig.supxlabel(label, fontsize="medium")
-    return fig

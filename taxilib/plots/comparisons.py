@@ -1,16 +1,21 @@
 """Figures that set methods, airports or steps side by side, each with its 95 % interval."""
 
 from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 import pandas as pd
-from matplotlib.ticker import PercentFormatter
 
 from taxilib.plots.airports import airport_panels, name_rows
 from taxilib.plots.style import BLUE, GREY, BookFigure, colour, figure
 
 SHARE = "Mean error, as a share of the look-up table's"
 TITLES = {"pushback": "At pushback", "taxiing": "While taxiing", "due": "30 minutes before schedule"}
+
+
+def _in_per_cent(ax: Any) -> None:
+    ax.locator_params(axis="x", nbins=6, steps=[1, 2, 5, 10])
+    ax.xaxis.set_major_formatter(lambda share, _: f"{100 * share:g} %")
 
 
 def leaderboard(ranking: pd.DataFrame, by_airport: pd.DataFrame, moment: str) -> BookFigure:
@@ -25,7 +30,7 @@ def leaderboard(ranking: pd.DataFrame, by_airport: pd.DataFrame, moment: str) ->
         ax.plot([low, high], [row, row], color=colour(name, 7), linewidth=3)
         ax.plot(ratio, row, "o", color=colour(name, 7), markersize=8)
     name_rows(ax, ranking.index)
-    ax.xaxis.set_major_formatter(PercentFormatter(1, decimals=0, symbol=" %"))
+    _in_per_cent(ax)
     ax.set(title=TITLES[moment], xlabel=f"{SHARE} (left is better)")
     fig.legend(loc="outside upper right", ncols=2)
     return fig
@@ -43,7 +48,7 @@ def against_table(ratios: Mapping[str, pd.DataFrame]) -> BookFigure:
         ax.plot(table["Ratio"][ours.index], range(len(ours)), ls="", ms=7, label=name, **look)
     name_rows(ax, ours.index)
     ax.grid(axis="y")
-    ax.xaxis.set_major_formatter(PercentFormatter(1, decimals=0, symbol=" %"))
+    _in_per_cent(ax)
     # Large, since the README shows it 380 pixels wide.
     ax.tick_params(labelsize=13)
     ax.set_xlabel(f"{SHARE}\n(left is better)", fontsize=13)
