@@ -22,7 +22,7 @@ def key_codes(*columns: pd.Series | NDArray) -> NDArray:
     """
     codes, missing = np.zeros(len(columns[0]), np.int64), np.zeros(len(columns[0]), bool)
     for column in columns:
-        part: NDArray = column  # type: ignore[assignment]
+        part: NDArray = column
         if not (isinstance(column, np.ndarray) and column.dtype == np.int64):
             places, distinct = pd.factorize(column)
             hashes = pd.util.hash_array(np.array([*map(str, distinct.tolist())], object), categorize=False)

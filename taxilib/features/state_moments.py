@@ -110,7 +110,7 @@ def outlook(taxis: Taxis) -> Features:
         "late by more": late > 30,
         "late, same side": (late > 0) & (angle < 70),
     }
-    features = {name: np.bincount(i, weight, len(lead)) for name, weight in weights.items()}
+    features: Features = {name: np.bincount(i, weight, len(lead)) for name, weight in weights.items()}
     features["minutes to pushback"] = np.minimum(lead, 3 * HOUR)
     timetable = Events(plan)
     for first, last in ((-60, -30), (-30, -15)):

@@ -32,14 +32,7 @@ from taxilib.forecast import saved
 from taxilib.forecast.head import QUEUE
 from taxilib.forecast.median import RECENT_ERRORS, pick
 from taxilib.forecast.model import FEWEST_FLIGHTS, Model
-from taxilib.forecast.past import (
-    Past,
-    conform,
-    horizon,
-    known_by,
-    since,
-    tidy,
-)
+from taxilib.forecast.past import Past, conform, horizon, known_by, since, tidy
 from taxilib.movements import Day, end_time, local_day, local_time, midnight, seconds, start_time, taxied
 
 FEWEST_DAYS = 4  # on fewer it does no better than a look-up table
@@ -132,7 +125,9 @@ class TaxiForecaster(BaseEstimator):
             InputError: `start` falls among the days learned from, or history or a learned input is missing.
         """
         check_is_fitted(self)
-        if start is not None and midnight(movements, start).timestamp() <= self._model.last_start:
+        known = self._past.flights[self._past.flights["phase"] == self.phase]
+        learned = starts(known)[finishes(known) < self._past.until].max()
+        if start is not None and midnight(movements, start).timestamp() <= learned:
             raise InputError(
                 f"The forecaster has learned from flights on or after {start}, so it cannot forecast them. "
                 f'Fit it with `until="{start}"`, or start later.'
@@ -201,10 +196,8 @@ class TaxiForecaster(BaseEstimator):
         Later forecasts are unchanged, but need only the flights from then on.
         """
         check_is_fitted(self)
-        self._past, self._caught_up = (
-            self._model.advance(self._tidy(movements), weather, self._past, until),
-            None,
-        )
+        self._past = self._model.advance(self._tidy(movements), weather, self._past, until)
+        self._caught_up = None
         return self
 
     def save(self, path: str | Path) -> None:
@@ -220,7 +213,8 @@ class TaxiForecaster(BaseEstimator):
         Raises:
             InputError: The file is missing, damaged, or from a version with another format.
         """
-        vars(forecaster := cls()).update(saved.read(Path(path)))
+        forecaster = cls()
+        forecaster.__dict__ |= saved.read(Path(path))
         return forecaster
 
     def contributions(
@@ -308,19 +302,11 @@ class TaxiForecaster(BaseEstimator):
         start = starts(movements)
         seen = [movements[(start >= since(self._past.until)) & (start < cut)].reset_index(drop=True)]
         seen += [] if weather is None else [weather[seconds(weather["time"]) < cut]]
-        kept = self._caught_up
-        if not (
-            kept
-            and kept[0] == cut
-            and len(kept[1]) == len(seen)
-            and all(map(pd.DataFrame.equals, kept[1], seen))
-        ):
-            self._caught_up = kept = (
-                cut,
-                seen,
-                self._model.advance(movements, weather, self._past, day),
-            )
-        return kept[2]
+        then, saw, past = self._caught_up or (None, [], self._past)
+        if (then, len(saw)) != (cut, len(seen)) or not all(map(pd.DataFrame.equals, saw, seen)):
+            past = self._model.advance(movements, weather, self._past, day)
+            self._caught_up = cut, seen, past
+        return past
 
     def _refuse_learned(self, moments: NDArray) -> None:
         if (moments < self._past.until - 0.01).any():

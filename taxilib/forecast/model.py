@@ -58,7 +58,6 @@ class Model:
         memory = Memory(until=since(self.until))
         state, taxis, rows = self._state(table, weather, asked, memory)
         train = rows["pushback"]
-        self.last_start = float(taxis.start[train].max())
         self.columns = varying(state, train, without + NOT_FOR["pushback"])
         if not self.columns:
             raise Unsupported("No input varies among these flights. Leave fewer families out with `without`.")

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from taxilib.errors import InputError
+from taxilib.errors import InputError, Unsupported
 from taxilib.features.state_history import Memory
 from taxilib.features.state_questions import (
     LONGEST,
@@ -36,13 +36,9 @@ def tidy(movements: pd.DataFrame, extra: Sequence[str]) -> pd.DataFrame:
     names = [name for name in dict.fromkeys([*REQUIRED, "taxi_minutes", *READ, *extra]) if name in movements]
     table = movements[names].reset_index(drop=True)
     own = [name for name in extra if name in table and name not in COLUMNS]
-    return (
-        table
-        if not own
-        else table.astype(
-            {name: float if pd.api.types.is_numeric_dtype(table[name]) else "str" for name in own}
-        )
-    )
+    for name in own:
+        table[name] = table[name].astype(float if pd.api.types.is_numeric_dtype(table[name]) else "str")
+    return table
 
 
 def known_by(movements: pd.DataFrame, moment: float) -> pd.DataFrame:
@@ -100,16 +96,21 @@ class Past:
                 raise InputError(f"The forecaster learned with the weather's {missing[0]}, which these lack.")
         start = starts(movements)
         self._check_gaps(np.sort(start[(movements["phase"] == phase) & (start <= last)]), phase, first, last)
-        recent = movements[(start >= first - 86400) & (start <= last)]
-        own = recent["phase"] == phase
+        # An input may be thin throughout, or its feed may have stopped towards the end.
+        for opens in (first - 86400, last - max(6 * 3600, (last - first) / 4)):
+            self._check_inputs(movements[(start >= opens) & (start <= last)], weather, phase)
+
+    def _check_inputs(self, recent: pd.DataFrame, weather: pd.DataFrame | None, phase: str) -> None:
+        begun = starts(recent)[recent["phase"] == phase]
         for name, share in inputs_held(recent, weather, phase, list(self.shares)).items():
-            found, expected = share * own.sum(), self.shares[name] * own.sum()
-            if name == OPPOSITE and (own.sum() < 2 or np.ptp(starts(recent[own])) < 6 * 3600):
+            found, expected = share * len(begun), self.shares[name] * len(begun)
+            if name == OPPOSITE and (len(begun) < 2 or np.ptp(begun) < 6 * 3600):
                 continue  # a morning's departures may well come before any arrival
-            if found < expected / 2 - 2 * np.sqrt(expected) or (found == 0 and expected >= 5):
-                raise InputError(
-                    f"The forecaster learned from {name}, which {'few' if found else 'none'} of these "
-                    f"{phase}s have. Supply it, or train a forecaster on flights without it."
+            vanished = found == 0 and self.shares[name] > 0.9 and expected >= 5
+            if vanished or found < expected / 2 - 2 * np.sqrt(expected):
+                raise Unsupported(
+                    f"The forecaster learned from {name}, which {'few' if found else 'none'} of the latest "
+                    f"{phase}s have. Supply it, or train a forecaster without it."
                 )
 
     def _check_gaps(self, begun: NDArray, phase: str, first: float, last: float) -> None:
@@ -125,7 +126,7 @@ class Past:
             (usual > allowed) & (marks[:-1] <= first) & (marks[1:] > first - WARM_UP_DAYS * 86400)
         ):
             ends = local_time(self.flights, pd.Series(stamps(marks[gap : gap + 2]))).dt.strftime("%F %H:%M")
-            raise InputError(
+            raise Unsupported(
                 f"History is missing: there is no {phase} from {ends[0]} to {ends[1]}, a time in which about "
                 f"{usual[gap]:.0f} are usual. Add those flights, or train the forecaster on later ones."
             )

@@ -42,7 +42,7 @@ def backtest(
     Raises:
         InputError: There is too little history before `date`, or no flight from it on.
     """
-    forecaster = TaxiForecaster(**{"moments": ["pushback"]} | forecaster_params)
+    forecaster = TaxiForecaster(moments=["pushback"]).set_params(**forecaster_params)
     phase = forecaster.phase
     starts = start_time(movements)[movements["phase"] == phase].dropna()
     if starts.empty and phase in TIME_COLUMNS:

@@ -288,6 +288,7 @@ def test_the_taxi_time_itself_is_refused(week):
         ),
         (lambda m, w: (m[m["phase"] == "departure"], w), "opposite traffic"),
         (lambda m, w: (m, w[w["time"] < midnight(m, DATE)]), "weather report"),
+        (lambda m, w: (m, w[w["time"] < midnight(m, "2024-03-07")]), "weather report"),
         (lambda m, w: (m, w.drop(columns=w.select_dtypes("number").columns[0])), "the weather's"),
         (
             lambda m, w: (between(m, "2024-03-07"), w),
