@@ -26,8 +26,8 @@ from taxilib.plots.style import show
 from taxilib.study import Chapter
 
 chapter = Chapter(study)
-[code] = airports
-taxi = chapter.movements(code)["taxi_minutes"]
+code = chapter.note  # any text, where an airport's code would stand
+taxi = chapter.movements(airports[0])["taxi_minutes"]
 chapter.table("mean", pd.DataFrame({chapter.note: [taxi.mean()]}, [code]), show=False)
 chapter.verdicts("1a", {code: Finding(Verdict.HOLDS, chapter.note, Verdict.FAILS)})
 show(taxi.plot(), f"Taxi times at {code}", interactive=go.Figure(go.Scatter(y=list(taxi))))
@@ -45,12 +45,13 @@ LACKING = """# %% [markdown]
 # Its question.
 
 # %% tags=["parameters"]
-airports = ["TRIO"]
+study = "simulated"
 
 # %%
 from taxilib.errors import Unsupported
+from taxilib.study import Chapter
 
-raise Unsupported(f"{airports[0]} has no arrivals.")
+raise Unsupported(f"{Chapter(study).note} has no arrivals.")
 
 # %% [markdown]
 # ## Far
@@ -72,7 +73,7 @@ def odd_book(tmp_path_factory):
     (folder / "notebooks/lacking.py").write_text(LACKING)
     flights = [f"departure,2024-03-0{day}T08:00:00Z,2024-03-0{day}T08:1{day}:00Z" for day in (1, 2, 3)]
     (folder / "log.csv").write_text("\n".join(["phase,block_time,runway_time", *flights]))
-    chapters = [{"notebook": name, "airports": [ODD], "part": ODD} for name in ("small", "lacking")]
+    chapters = [{"notebook": name, "airports": ["ORY"], "part": ODD} for name in ("small", "lacking")]
     chapters[0]["title"] = ODD
     content = {
         "title": ODD,

@@ -36,7 +36,7 @@ def test_a_users_text_is_markup_on_no_page(odd_book, odd):
     page = read(odd_book / "chapters/small.html")
     assert page.title.text.startswith(odd)
     assert page.select_one("article h1").text == f"{odd}#"
-    assert page.select_one("p.edition").text == f"{odd}, 1 to 3 March 2024."
+    assert page.select_one("p.edition").text.endswith("Orly (ORY), 1 to 3 March 2024.")
     assert [image["alt"] for image in page.select("article img")] == [
         f"Taxi times at {odd}",
         "How often each occurs",
@@ -65,7 +65,7 @@ def test_everything_on_offer_is_there(odd_book, odd):
     parameters = {}
     exec("".join(json.loads(files["small.ipynb"])["cells"][1]["source"]), parameters)
     assert Path(parameters["study"]).expanduser() == odd_book.parent / "study.yml"
-    assert parameters["airports"] == [odd]
+    assert parameters["airports"] == ["ORY"]
     assert not [path for path in odd_book.rglob("*.html") if str(odd_book.parent) in path.read_text("utf-8")]
 
 

@@ -42,7 +42,7 @@ INSPECT = """async () => {
     return copy.textContent;
   };
   const frames = async () => { for (const _ of [1, 2, 3]) await new Promise(requestAnimationFrame); };
-  all('details.result').forEach(fold => fold.open = true);
+  all('article details').forEach(fold => fold.open = true);
   await frames();
   const wide = all('article table').filter(table => table.offsetWidth > table.parentElement.clientWidth + 1);
   const uncued = wide.filter(table => !/more column/.test(table.parentElement.previousSibling?.textContent));
@@ -57,7 +57,7 @@ INSPECT = """async () => {
   const mark = document.querySelector('p.simulated')?.getBoundingClientRect();
   return {
     title: document.title,
-    prose: text('pre, code, script, mjx-container, dt.sig, .cell_output table'),
+    prose: text('pre, code, script, mjx-container, dl.py, .cell_output table'),
     words: text('.cell, .math, .headerlink'),
     links: all('a[href]').map(a => a.href),
     ids: all('[id]').map(node => node.id),
