@@ -21,6 +21,8 @@ chapters:
 
   - {part: &third Forecasting at pushback, notebook: at_pushback, airports: [TRIO]}
   - {part: *third, notebook: forecaster, airports: [TRIO]}
+  - {part: *third, notebook: any_moment, airports: [SOLO]}
+  - {part: *third, notebook: replay, airports: [SOLO]}
   - {part: *third, notebook: eighteen_hubs, airports: *all}
   - {part: *third, notebook: leaderboard, airports: [SOLO]}
 

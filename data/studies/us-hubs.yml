@@ -83,7 +83,14 @@ chapters:
     airports: [PEK, SIN, DFW]
     end: {PEK: null, SIN: null, others: 2008-04-30}
     test_from: {PEK: 2014-05-01, SIN: 2024-07-08, others: 2008-04-01}
-  - {part: *third, notebook: forecaster, airports: [DFW, LAX, ATL, ORD, JFK, LGA], end: 2008-03-31, test_from: 2008-03-01}
+  - &ours
+    part: *third
+    notebook: forecaster
+    airports: [SIN, PEK, DFW]
+    end: {PEK: null, SIN: null, others: 2008-03-31}
+    test_from: {PEK: 2014-05-01, SIN: 2024-07-08, others: 2008-03-01}
+  - {<<: *ours, notebook: any_moment, airports: [SIN, PEK, JFK, DFW, LAX]}
+  - {<<: *ours, notebook: replay, airports: [JFK]}
   - <<: *benchmark
     notebook: eighteen_hubs
     title: Eighteen hubs, Beijing and Singapore
