@@ -65,6 +65,6 @@ CASES = [
         target=20,
         quality="mean of the three shares on test flights, %",
     )
-    for name, study, airport in (("DFW", "us-hubs", "DFW"), ("simulated TRIO", "simulated", "TRIO"))
+    for name, study, airport in (("DFW", "real", "DFW"), ("simulated TRIO", "simulated", "TRIO"))
     for size, trees in ((1000, 40), (10_000, 20))
 ]

@@ -14,7 +14,7 @@
 # Simulated tracks show how large the errors are, but prove nothing about a real airport.
 
 # %% tags=["parameters"]
-study = "us-hubs"  # a built-in study's name, or the path of a study.yml
+study = "real"  # a built-in study's name, or the path of a study.yml
 airport = "ORY"
 awkward_airport = "ZRH"  # where the study's awkward tracks are from, if it has any
 simulated_airport = "DUAL"  # the invented airport on which the errors are measured

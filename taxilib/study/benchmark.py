@@ -11,7 +11,7 @@ from taxilib.study.definition import Study
 from taxilib.study.schema import as_list
 
 
-def load_benchmark(airports: Sequence[str] | None = None, study: str = "us-hubs") -> dict[str, Any]:
+def load_benchmark(airports: Sequence[str] | None = None, study: str = "real") -> dict[str, Any]:
     """Return the leaderboard's `movements`, `test_from` and `weather`, by airport, to pass to `evaluate`.
 
     The files are downloaded the first time.

@@ -18,7 +18,7 @@ from taxilib.study.copies import Copies
 from taxilib.study.notebook import KERNEL, declared_parameters, read_notebook
 from taxilib.study.schema import as_list, check
 
-BUILT_IN = ("us-hubs", "simulated")
+BUILT_IN = ("real", "simulated")
 _PLACE = ("study", "airport", "others", "airports")  # parameters that the study sets itself
 
 

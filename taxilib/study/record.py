@@ -28,8 +28,8 @@ class Record:
 
     @classmethod
     def of_the_book(cls) -> "Record":
-        """Return the record of the `us-hubs` study."""
-        return cls(Study.load("us-hubs"), bundled("book/record"))
+        """Return the record of the `real` study."""
+        return cls(Study.load("real"), bundled("book/record"))
 
     @property
     def runs(self) -> dict[str, Run]:
