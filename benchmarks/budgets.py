@@ -20,7 +20,7 @@ HUB, HUB_DAYS = "PHX", ("2008-02-01", "2008-03-31")
 
 
 def hub_log(folder: Path) -> tuple[list[str], int]:
-    """Write two months of a hub's real flights; return the arguments that read them, and how many they are."""
+    """Write two months of a hub's real flights; return the arguments that read them, and their count."""
     movements = between(
         read_movements(locate("2008.csv.bz2"), HUB, aircraft=locate("plane-data.csv")), *HUB_DAYS
     )

@@ -284,7 +284,7 @@ chapter.table("errors in minutes", overall.rename_axis("Model"))
 # - Against the *GBRT baseline* alone, the paper's Table 6 gives larger gains than those its text states.
 # - The method differs from the baselines in its encoding too. *Same embeddings* is the kind of baseline that
 #   validates best, refitted on the method's embeddings with no scenarios.
-# - The rule sends some flights to the wrong scenario. *No mismatches* sends each to its nearest centre instead,
+# - The rule sends some flights to the wrong scenario. *No mismatches* sends each to its nearest centre,
 #   against the best baseline. The paper may have scored this way: its Tables 5 and 6 give the same errors.
 
 # %%

@@ -55,10 +55,16 @@ def test_every_command_shown_is_one_the_program_takes():
 
 def test_the_commands_on_the_invented_airport_work(examples, monkeypatch, capsys):
     monkeypatch.chdir(examples)
-    for line in commands(bundled("book/guide/own-data.md")):
-        if "TRIO" in line:
-            cli.main(shlex.split(line)[1:])
+    for line in (line for page in PAGES for line in commands(page)):
+        if "TRIO" in line and not line.startswith(
+            "taxilib study"
+        ):  # whole books are made with the site's tests
+            quick = (
+                [] if line.startswith("taxilib movements") or "--model" in line else ["-p", "n_trees", "10"]
+            )
+            cli.main([*shlex.split(line)[1:], *quick])
     assert "Look-up table" in capsys.readouterr().out
+    assert set(pd.read_csv("now.csv")["status"]) == {"taxiing", "due"}
     movements, forecasts = pd.read_csv("movements.csv"), pd.read_csv("forecasts.csv")
     pushed_back = movements.loc[movements["phase"] == "departure", "block_time"].dropna()
     first = pd.Timestamp("2024-03-18", tz=movements["timezone"][0])

@@ -25,8 +25,11 @@ def test_the_record_is_small_and_holds_no_local_path():
 
 
 def test_all_seventeen_claims_are_judged_under_five_seeds():
-    assert len(BOOK.claims) == 17
-    assert [len(verdicts) for verdicts in RECORD.verdicts_by_seed.values()] == [17] * 4
+    assert len({claim.id for claim in BOOK.claims}) == 17
+    assert not [claim.label for claim in BOOK.claims if claim.tally in ("not judged", "not testable")]
+    judged = {claim.label: list(claim.findings) for claim in BOOK.claims}
+    by_seed = RECORD.verdicts_by_seed.values()
+    assert [{label: list(at) for label, at in verdicts.items()} for verdicts in by_seed] == [judged] * 4
 
 
 def test_the_readme_repeats_the_findings_of_the_record():

@@ -44,12 +44,13 @@ def test_the_wheel_makes_a_book_from_a_bare_log_and_keeps_edits(tmp_path, monkey
     taxilib("study", "log.xlsx", "--airport", "MAN", "--out", "book", *options)
 
     pages = {path.stem: path.read_text() for path in (tmp_path / "book/html").rglob("*.html")}
-    assert "Taxi time at MAN" in pages["index"]
+    assert "Taxi time at Manchester (MAN)" in pages["index"]
     assert all("deicing" in pages[name] for name in ("feature_correlation", "rfe_curves"))
     assert not [name for name, page in pages.items() if AIRLINES[0].lower() in page.lower()]
 
+    taxilib("edit", "additional_time", "--study", "book/study.yml")
     source = tmp_path / "book/notebooks/additional_time.py"
     source.write_text(edited := source.read_text() + '\n# %%\nchapter.say("My own " + "sentence.")\n')
-    assert "1 of 14 chapters to execute" in taxilib("build", "book/study.yml")
+    assert "1 of 17 chapters to execute" in taxilib("build", "book/study.yml")
     assert source.read_text() == edited
     assert "My own sentence." in (tmp_path / "book/html/chapters/additional_time.html").read_text()
