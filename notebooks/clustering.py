@@ -82,7 +82,9 @@ theirs = kprototypes.KPrototypes(
     n_scenarios, gamma=0.5, init=[numbers[first], codes.to_numpy()[first]], n_init=1
 )
 columns = np.hstack([numbers, codes])
-theirs.fit(columns, categorical=list(range(numbers.shape[1], columns.shape[1])))
+categorical = list(range(numbers.shape[1], columns.shape[1]))
+theirs = theirs.fit(columns, categorical=categorical)
+
 # %% [markdown]
 # It visits one flight at a time, which is too slow to try many numbers of scenarios on all the flights. Our
 # `KPrototypes` moves the centres once a pass instead. From the same start the two can settle in different

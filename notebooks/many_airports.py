@@ -37,7 +37,7 @@ from taxilib.evaluation.regressors import regressor
 from taxilib.plots.scenarios import estimates
 from taxilib.scenarios import Candidates, PrunedRules, ScenarioMatcher, scenario_flights
 from taxilib.study import Chapter
-from taxilib.words import joined, span
+from taxilib.words import number, span
 
 chapter = Chapter(study)
 
@@ -45,13 +45,22 @@ chapter = Chapter(study)
 # ## The method, cut down
 #
 # Three things are simpler than in the last chapters. At most `training_rows` flights are sampled for
-# training, though every test flight is scored. The matching tree has a fixed depth. And the only model, with
-# scenarios and without, is the paper's best, GBRT, learning from squared errors.
+# training, though every test flight is scored. The matching tree has a fixed depth. And the single tree and
+# the forest are not among the models. Each scenario chooses among the rest on validation flights, as the
+# paper's method does, and so does the one-hot baseline.
 
 # %%
 clusters = KPrototypes(n_scenarios, random_state=seed)
 tree = DecisionTreeClassifier(max_depth=8, random_state=seed)
-models = {"GBRT": regressor("GBRT", seed)}
+models = {
+    "MLR": regressor("MLR", seed, tol=1e-3),
+    "SVR": regressor("SVR", seed),
+    "GBRT": regressor("GBRT", seed),
+    "GBRT, absolute": regressor("GBRT", seed, objective="reg:absoluteerror"),
+    "MLP": regressor(
+        "MLP", seed, regressor__n_iter_no_change=3, regressor__batch_size=256
+    ),
+}
 traffic = ["SCFI1", "AQLI1", "SCFI2", "AQLI2"]
 
 
@@ -79,17 +88,16 @@ def repeat(movements: pd.DataFrame, extra: tuple[str, ...]) -> dict:
 
     method = Candidates(models, matcher, random_state=seed).fit(X, y)
     baseline = Candidates(models, encoding="one-hot", random_state=seed).fit(X, y)
-    predictions, gains = [each.predict(test.factors) for each in (method, baseline)], {}
+    gains = {}
     for metric in ("MAE", "RMSE"):
+        predictions = [own.predict(test.factors, metric) for own in (method, baseline)]
         share = ratio(test.minutes, *predictions, test.days, metric, seed=seed)
         gains[metric] = 100 * (1 - np.array([share.estimate, share.high, share.low]))
     return {"r": r, "kinds": matcher.scenarios_.kinds_, **matched, **gains}
 
 
-results = {
-    code: chapter.cached(repeat, chapter.movements(code, start, end), chapter.extra)
-    for code in airports
-}
+work = {code: (chapter.movements(code, start, end),) for code in airports}
+results = chapter.each(repeat, work, extra=chapter.extra)
 results = {chapter.name(code): result for code, result in results.items()}
 
 # %% [markdown]
@@ -189,13 +197,13 @@ mae, every = counts.loc["MAE"], pd.concat(matched.values(), axis=1)
 chapter.say(
     f"Of {len(results)} airports, the traffic that a flight meets goes strongly with "
     f"its taxi time at {strong}, and all four of the paper's kinds of scenario occur at "
-    f"{joined(kinds.index[complete]) if complete.any() else 'none'}. The complexity "
-    f"rule matches {span(every['Complexity rule'], 0)} % of flights."
+    f"{complete.sum()}. The complexity rule matches "
+    f"{span(every['Complexity rule'], 0)} % of flights."
 )
 chapter.say(
     "A model for each scenario clearly lowers the average miss at "
     f"{mae['Clearly better']:.0f} and clearly raises it at {mae['Clearly worse']:.0f}. "
-    f"The median gain is {mae['Median gain (%)']:z.1f} %, against the paper's "
+    f"The median gain is {number(mae['Median gain (%)'])} %, against the paper's "
     f"{mae['Paper (%)']} % at Pudong."
 )
 
@@ -207,8 +215,8 @@ chapter.say(
 # %% tags=["solution"]
 means = gains["MAE"]["Gain (%)"].groupby(complete).mean()
 chapter.say(
-    f"The mean gain in MAE is {means[True]:z.1f} % where they do and {means[False]:z.1f}"
-    " % elsewhere, though so few airports can only hint at an answer."
+    f"The mean gain in MAE is {number(means[True])} % where they do and "
+    f"{number(means[False])} % elsewhere, though so few airports can only hint at an answer."
     if len(means) == 2
     else "These airports are all alike in that, so they cannot say."
 )

@@ -294,7 +294,7 @@ departures:
   - topic: The test at many airports
     paper: One airport.
     here: >-
-      At most 35,000 training rows an airport, a matching tree of depth 8, and GBRT with squared loss as the only model.
+      At most 35,000 training rows an airport, a matching tree of depth 8, and no single tree or forest among the models.
       It gives counts, and no verdicts.
     why: The full comparison at every airport would take too long to re-execute.
   - topic: The gain over the baselines

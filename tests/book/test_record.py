@@ -24,6 +24,11 @@ def test_the_record_is_small_and_holds_no_local_path():
         )
 
 
+def test_no_recorded_cell_shows_a_warning_or_an_estimator_by_accident():
+    for page, run in RECORD.runs.items():
+        assert not re.search('"stderr"|sk-container', (run.folder / "outputs.json").read_text("utf-8")), page
+
+
 def test_all_seventeen_claims_are_judged_under_five_seeds():
     assert len({claim.id for claim in BOOK.claims}) == 17
     assert not [claim.label for claim in BOOK.claims if claim.tally in ("not judged", "not testable")]
@@ -34,7 +39,7 @@ def test_all_seventeen_claims_are_judged_under_five_seeds():
 
 def test_the_readme_repeats_the_findings_of_the_record():
     def words(markdown):
-        return " ".join(re.sub(r"\\|\[[^\]]*\]\([^)]*\)\.?", "", markdown).split())
+        return " ".join(re.sub(r"\]\([^)]*\)|[\\[]", "", markdown).split())
 
     findings = templates().get_template("_findings.md").render(book=BOOK)
     assert len(re.findall(r"\d\.\d", words(findings))) > 3

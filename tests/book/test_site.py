@@ -72,7 +72,9 @@ INSPECT = """async () => {
     ],
   };
 }"""
-UNFILLED = re.compile(r"\{\{|\{%|\{[a-z:]+\}`|\bnan\b|\bNaN\b|\\frac|\\sum|\$[^$\s][^$]{0,40}\$|\x1b")
+UNFILLED = re.compile(
+    r"\{\{|\{%|\{[a-z:]+\}`|\bnan\b|\bNaN\b|\\frac|\\sum|\$[^$\s][^$]{0,40}\$|\x1b|site-packages"
+)
 NOT_PROSE = re.compile(
     r"\A# .*|\$\$(?s:.*?)\$\$|\$[^$]+\$|\\begin(?s:.*?)\\end\{.*\}|\{cite:\w+\}`[^`]+`|\{\w+\}(?=`)"
     r"|\s<[^>]+>`|\]\([^)]+\)|^\s*(```|:::|:\w+:|\d+\.\s|\(.*\)=).*?(?=\s|$)",
