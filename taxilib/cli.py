@@ -349,9 +349,8 @@ def metar(args: Namespace) -> None:
 
 def _add_reading(parser: ArgumentParser, out: str, **airport: Any) -> None:
     parser.add_argument("files", nargs="+", type=Path, metavar="FILE", help="CSV, gz, zip, xlsx or Parquet")
-    parser.add_argument(
-        "--airport", metavar="CODE", **{"required": True, "help": "IATA or ICAO code"} | airport
-    )
+    airport = airport or {"required": True, "help": "IATA or ICAO code"}
+    parser.add_argument("--airport", metavar="CODE", **airport)
     parser.add_argument("--out", required=True, type=Path, help=out)
     add = parser.add_argument_group("reading the files").add_argument
     add(
@@ -492,7 +491,6 @@ def parser() -> ArgumentParser:
         sub,
         "a new folder for the book",
         action="append",
-        required=False,
         help="IATA or ICAO code; may repeat",
     )
     _add_weather(sub, "[CODE=]FILE")

@@ -55,7 +55,8 @@ class Candidates(BaseEstimator):
         self.encoder_: Any = self.encoding
         if isinstance(self.encoding, str):
             encoders = {"one-hot": OneHot(), "embeddings": EntityEmbedding(random_state=seed, balanced=True)}
-            self.encoder_ = encoders[self.encoding].fit(X.iloc[learn], taxi[learn])
+            self.encoder_ = encoders[self.encoding]
+            self.encoder_.fit(X.iloc[learn], taxi[learn])
         names = self.matcher.scenarios_.names_ if self.matcher else pd.Index(["All flights"])
         labels = self.matcher.scenarios_.predict(X) if self.matcher else np.zeros(len(X))
         self.fitted_: list[dict[str, BaseEstimator]] = []

@@ -80,8 +80,8 @@ def own_code() -> str:
     home = "taxilib.evaluation.regressors"
     models = getattr(sys.modules.get(home), "REGRESSORS", {})
     added = {name: make for name, make in models.items() if getattr(make, "__module__", None) != home}
-    installed = (str(PACKAGE), sysconfig.get_path("stdlib"), sys.prefix, site.getusersitepackages())
-    installed += tuple(site.getsitepackages())
+    packages = (site.getusersitepackages(), *site.getsitepackages())
+    installed = (str(PACKAGE), sysconfig.get_path("stdlib"), sys.prefix, *packages)
     files = {str(getattr(module, "__dict__", {}).get("__file__")) for module in list(sys.modules.values())}
     own = [Path(name) for name in sorted(files) if name.endswith(".py") and not name.startswith(installed)]
     return digest([added, content_digest(filter(Path.is_file, own))])
