@@ -42,7 +42,8 @@ def test_a_bad_definition_names_the_cause(tmp_path, text, cause):
 def test_built_in_studies_give_dates_as_text_and_no_paths(name):
     for job in Study.load(name).jobs:
         assert job.parameters["study"] == name
-        assert isinstance(job.parameters.get("start", ""), str)
+        start = job.parameters.get("start", "")
+        assert all(isinstance(day, str) for day in (start.values() if isinstance(start, dict) else [start]))
 
 
 def test_an_airports_code_is_plain_and_its_letter_case_does_not_matter(small_study):

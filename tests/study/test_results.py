@@ -24,7 +24,7 @@ def test_a_table_comes_back_as_it_went_in():
     frame = pd.DataFrame({"MAE": [1.25, np.nan], "Flights": [3, 4], "Best": ["RF", "<b>"]}, index)
     stored = tables.store("t", frame, {"MAE": 1}, True)
     pd.testing.assert_frame_equal(tables.restore(stored), frame)
-    assert "<td>1.2</td><td>3</td><td>RF</td>" in tables.html(stored)
+    assert '<td>1.2</td><td>3</td><td><span class="label">RF</span></td>' in tables.html(stored)
     assert "&lt;b&gt;" in tables.html(stored)
 
 
