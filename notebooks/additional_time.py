@@ -419,6 +419,8 @@ chapter.table("simulated check of holding", check, digits=0)
 # - References by apron, runway or airline count some distance as waiting, and cannot be compared with the
 #   figures that EUROCONTROL publishes. At an airport that is always congested the references hold some
 #   waiting, and the additional time is understated.
+# - The intervals allow for the luck of the days alone. Another percentile for the reference can move the
+#   figures more, and another share of the top rate can move the cap: the exercises below try both.
 # - De-icing and holds for flow control count as additional time, though a cap would not remove them.
 # - Engines start only during the pushback, and many crews taxi on one, which makes the fuel too high. The
 #   auxiliary power unit, which also runs during a hold at the stand, and the thrust needed to move off are
@@ -443,7 +445,7 @@ for code, row in summary.iterrows():
     additional = stated(row) if days[code] >= 5 else number(row["Additional (min)"])
     by_stand = counted.loc[code].get("Reference by stand (%)", 0)
     short = counted.loc[code, "Under 5 min (%)"]
-    doubts = ["most flights have no reference for their own stand"] * bool(
+    doubts = ["most flights are not compared with their own stand"] * bool(
         by_stand < 50
     )
     doubts += [f"{number(short)} % of departures take under five minutes"] * bool(
@@ -454,9 +456,10 @@ for code, row in summary.iterrows():
         f"average, of which {additional} are beyond an unimpeded taxi. "
         + (f"That may be too high, since {joined(doubts)}. " if doubts else "")
         + (f"An arrival taxis for {number(row['Taxi-in (min)'])}. " if arrivals else "")
-        + f"The waiting adds up to {number(row['Avoidable (hours a day)'])} hours a day, an estimated "
+        + f"The waiting{', out and in,' * bool(arrivals)} adds up to "
+        f"{number(row['Avoidable (hours a day)'])} hours a day, an estimated "
         f"{number(row['Avoidable fuel (t a day)'])} tonnes of fuel and "
-        f"{number(row['Avoidable CO₂ (t a day)'])} of CO₂"
+        f"{number(row['Avoidable CO₂ (t a day)'])} tonnes of CO₂"
         + (
             f" (fuel flow is known by type for {number(known)} % of flights). "
             if known

@@ -22,6 +22,7 @@ airports = ["TRIO"]  # the first is worked through
 start = None  # first local day, "YYYY-MM-DD"
 end = None  # last local day, inclusive
 test_from = None  # first day to forecast; None for the last quarter of the days
+most_movements = 320_000  # with no start or test_from, only the latest are used
 long_wait = 30  # minutes of taxiing
 seed = 0
 
@@ -42,7 +43,8 @@ from taxilib.study import Chapter
 from taxilib.words import span, stated
 
 chapter = Chapter(study)
-movements = {code: chapter.movements(code, start, end) for code in airports}
+most = None if test_from else most_movements
+movements = {code: chapter.movements(code, start, end, most) for code in airports}
 weather = {code: chapter.weather(code) for code in airports}
 dates = {
     code: first_test_day(movements[code], chapter.at(code, test_from))

@@ -23,6 +23,7 @@ airports = ["TRIO"]  # the first is worked through
 start = None  # first local day, "YYYY-MM-DD"
 end = None  # last local day, inclusive
 test_from = None  # first day to forecast; None for the last quarter of the days
+most_movements = 320_000  # with no start or test_from, only the latest are used
 most_flights = 120000  # to train on, in the papers' random split
 seed = 0
 
@@ -34,6 +35,7 @@ from sklearn.base import clone
 
 from taxilib import ScenarioRegressor, congestion_indices, evaluate
 from taxilib.benchmark import TunedForest, count_correlations
+from taxilib.errors import Unsupported
 from taxilib.evaluation import intervals, splits
 from taxilib.features.factors import taxi_factors
 from taxilib.features.scenario_features import scenario_features
@@ -42,10 +44,12 @@ from taxilib.movements import local_day, local_time, taxied
 from taxilib.plots import comparisons
 from taxilib.plots.style import colour, show
 from taxilib.scenarios import key_features
+from taxilib.scenarios.selection import typical_taxi
 from taxilib.study import Chapter
 
 chapter = Chapter(study)
-movements = {code: chapter.movements(code, start, end) for code in airports}
+most = None if test_from else most_movements
+movements = {code: chapter.movements(code, start, end, most) for code in airports}
 weather = {code: chapter.weather(code) for code in airports}
 first = airports[0]
 
@@ -62,10 +66,12 @@ first = airports[0]
 #
 # A {term}`placebo <Placebo>` separates the two effects. Move each taxi back one week, keep its length, and
 # count the take-offs in that window. Those aircraft cannot have delayed the flight. The third count is what
-# could be foreseen at pushback: the aircraft already taxiing, which should take off first.
+# could be foreseen at pushback: the aircraft that should take off first if each takes its typical time.
 
 # %%
 departures = taxied(movements[first], "departure")
+if departures["taxi_minutes"].nunique() < 2:
+    raise Unsupported("This needs departures whose taxi times are not all equal.")
 takeoffs = departures["runway_time"].sort_values()
 length = departures["runway_time"] - departures["block_time"]
 
@@ -82,14 +88,16 @@ clock = local_time(departures)
 week_before = (clock.dt.tz_localize(None) - pd.Timedelta(days=7)).dt.tz_localize(
     clock.dt.tz, ambiguous="NaT", nonexistent="NaT"
 )
+ordinary = splits.within_three_sigma(departures["taxi_minutes"])
+learn, _ = splits.random_split(departures.index[ordinary], seed)
+typical = typical_taxi(movements[first], departures.loc[learn, "taxi_minutes"])
 counts = pd.DataFrame(
     {
         "Hindsight": takeoffs_during(departures["block_time"]),
         "Placebo": takeoffs_during(week_before.dt.tz_convert("UTC")),
-        "Planned": congestion_indices(movements[first], "planned")["AQLI1"],
+        "Planned": congestion_indices(movements[first], "planned", typical)["AQLI1"],
     }
 )
-ordinary = splits.within_three_sigma(departures["taxi_minutes"])
 counts = counts[ordinary].dropna(axis=1, how="all").dropna()
 taxi = departures.loc[counts.index, "taxi_minutes"]
 
@@ -125,7 +133,7 @@ show(grid, "Take-offs counted against taxi-out time, for each way of counting.")
 # for arrivals.
 
 # %%
-r = chapter.each(count_correlations, {code: (m,) for code, m in movements.items()})
+r = chapter.each(count_correlations, {code: (m, seed) for code, m in movements.items()})
 chapter.table("correlations", pd.concat(r, names=["Airport"]))
 gap = (counts.corrwith(taxi) - r[first].loc["AQLI1"]).abs().max()
 
@@ -251,8 +259,8 @@ errors = {}
 for code, later in forecast.forecasts.items():
     usual = splits.within_three_sigma(taxied(movements[code], "departure").taxi_minutes)
     steps = {
-        "As in the papers": hindsight[code],
-        "Planned times": planned[code],
+        "With hindsight": hindsight[code],
+        "Known at pushback": planned[code],
         "Split by date": later[usual[later.index.get_level_values("row")].to_numpy()],
         "Long taxis kept": later,
     }
@@ -293,7 +301,8 @@ chapter.table("as forecasts, against the look-up table", ranking, digits=3)
 # - Both methods are cut down, so that they can be fitted many times. Paper 1's uses boosted trees, the
 #   paper's best model, in each of four scenarios, and a matching tree of depth 10. Paper 2's is a forest
 #   of 40 trees, each grown on at most 30,000 flights, with its leaf size chosen on validation rows in
-#   place of the [full search](nsga_rf.ipynb).
+#   place of the [full search](nsga_rf.ipynb). For that reason, and where the period differs, the errors
+#   are not those of the papers' own chapters.
 # - So that the two can be compared, both see departures only, and in the papers' test both go without the
 #   longest taxis. Paper 2 itself pools arrivals with departures, and keeps them.
 # - Paper 2's main use of hindsight is the route taxied. Where routes are not recorded, or are only the
@@ -313,7 +322,8 @@ chapter.say(
     f"Limited to what is known at pushback, paper 1's method has {span(factor['Paper 1'])} times the error "
     f"that it has with hindsight, and paper 2's {span(factor['Paper 2'])} times. Tested as forecasts, paper "
     f"1's error is {change['Paper 1']} that of a look-up table, and paper 2's {change['Paper 2']} it. "
-    "Paper 1 says that it used planned times; that it had hindsight is our inference."
+    "Paper 1 says that it used planned times; that it had hindsight is our inference. Paper 2 sets "
+    "out to explain taxi times, and does not claim to forecast at pushback."
 )
 
 # %% [markdown]

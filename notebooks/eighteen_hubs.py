@@ -13,6 +13,7 @@ untouched = []  # those of them that played no part in designing the forecaster;
 start = None  # first local day, "YYYY-MM-DD"
 end = None  # last local day, inclusive
 test_from = None  # first day to forecast; None for the last quarter of the days
+most_movements = 320_000  # with no start or test_from, only the latest are used
 ablation_airports = None  # where to take the forecaster apart; None: the first
 seed = 0
 
@@ -31,7 +32,8 @@ from taxilib.plots.style import colour, show
 from taxilib.study import Chapter
 
 chapter = Chapter(study)
-movements = {code: chapter.movements(code, start, end) for code in airports}
+most = None if test_from else most_movements
+movements = {code: chapter.movements(code, start, end, most) for code in airports}
 weather = {code: chapter.weather(code) for code in airports}
 test_days = {
     code: first_test_day(movements[code], chapter.at(code, test_from))
@@ -120,13 +122,17 @@ chapter.say(
     f"{stated(ratios.loc[first], 3)}. The bars in the figure are the forecaster's intervals."
 )
 chapter.table("ratio", ratios.drop("Mean"), digits=3, show=False)
+recorded = {
+    code: m[m["phase"] == "departure"].dropna(axis=1, how="all").columns
+    for code, m in movements.items()
+}
 facts = {
     chapter.name(code): {
         "Tested from": test_days[code],
         "Departures scored": len(rows),
         "Not recorded": ", ".join(
-            [name for name in ("runway", "stand") if name not in movements[code]]
-            + ["schedule"] * ("scheduled_time" not in movements[code])
+            [name for name in ("runway", "stand") if name not in recorded[code]]
+            + ["schedule"] * ("scheduled_time" not in recorded[code])
             + ["weather"] * (weather[code] is None)
         ),
     }
@@ -249,7 +255,7 @@ chapter.say(
 # tables use the same flights.
 
 # %%
-r = chapter.each(count_correlations, {code: (m,) for code, m in movements.items()})
+r = chapter.each(count_correlations, {code: (m, seed) for code, m in movements.items()})
 r = pd.concat(r, names=["Airport"]).rename_axis(columns="Count")
 aqli = r.xs("AQLI1", level="Index").stack().rename("r").reset_index()
 palette = {way: colour(way.lower()) for way in r}

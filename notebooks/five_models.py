@@ -284,7 +284,7 @@ for code, (on_mae, on_rmse) in best.iterrows():
     chapter.say(
         f"At {chapter.name(code)} the best model is {on_mae}. It is off by "
         f"{error[on_mae]:.0f} s on average, against{forest} {error['Phase median']:.0f} s "
-        f"for a plain guess. With large errors weighed more, the best is {on_rmse}."
+        f"for always guessing the median. With large errors weighed more, the best is {on_rmse}."
     )
 chapter.say("In the paper the random forest (RF) was best on both counts.")
 

@@ -17,6 +17,7 @@ airports = ["TRIO"]  # the first is worked through
 start = None  # first local day, "YYYY-MM-DD"
 end = None  # last local day, inclusive
 test_from = None  # first day to forecast; None for the last quarter of the days
+most_movements = 320_000  # with no start or test_from, only the latest are used
 seed = 0
 
 # %%
@@ -36,7 +37,8 @@ from taxilib.plots.style import show
 from taxilib.study import Chapter
 
 chapter = Chapter(study)
-movements = {code: chapter.movements(code, start, end) for code in airports}
+most = None if test_from else most_movements
+movements = {code: chapter.movements(code, start, end, most) for code in airports}
 weather = {code: chapter.weather(code) for code in airports}
 dates = {
     code: first_test_day(movements[code], chapter.at(code, test_from))
@@ -45,9 +47,7 @@ dates = {
 
 first = airports[0]
 m, reports, date = movements[first], weather[first], dates[first]
-train, test = split_at(
-    m, date
-)  # the departures before the first test day, and from it on
+train, test = split_at(m, date)  # departures before that day, and from it on
 taxi = m["taxi_minutes"]
 
 # %% [markdown]
@@ -185,7 +185,7 @@ chapter.say(
 #
 # Rank the test days by their mean taxi time: the figure shows the middle one and the slowest. Each dot is a
 # flight, and each has its own forecast; the line and band are their half-hourly medians, and break where
-# nothing pushed back. Watch how soon the line follows when taxi times rise, and how the band widens.
+# nothing pushed back. The line can follow a queue that builds, but not one flight's own delay.
 
 # %%
 clock = local_time(m.loc[test])

@@ -19,6 +19,7 @@ floor_airports = None  # where to estimate the floor; None: the first
 start = None  # first local day, "YYYY-MM-DD"
 end = None  # last local day, inclusive
 test_from = None  # first day to forecast; None for the last quarter of the days
+most_movements = 320_000  # with no start or test_from, only the latest are used
 seed = 0
 
 # %%
@@ -35,7 +36,8 @@ from taxilib.movements import taxied
 from taxilib.study import Chapter
 
 chapter = Chapter(study)
-movements = {code: chapter.movements(code, start, end) for code in airports}
+most = None if test_from else most_movements
+movements = {code: chapter.movements(code, start, end, most) for code in airports}
 weather = {code: chapter.weather(code) for code in airports}
 test_days = {
     code: first_test_day(movements[code], chapter.at(code, test_from))
@@ -85,6 +87,7 @@ def board(moment: str) -> Figure:
 # ### At pushback
 #
 # The [previous chapter](eighteen_hubs.ipynb) describes these methods, and how the papers' are cut down.
+# Paper 2's runs without the route factors that it leans on, and was not built to forecast.
 # The means here cover every airport, also those which that chapter shows apart.
 
 # %%
@@ -144,6 +147,13 @@ for moment in [moment for moment in results if moment != "pushback"]:
         unseen[moment] = {**ratio, "Airports": len(codes)}
 unseen = pd.DataFrame.from_dict(unseen, "index").rename_axis("Moment")
 chapter.table("forecaster on days not seen in its design", unseen, digits=3)
+
+# %% tags=["hide-input"]
+from taxilib.words import stated
+
+for moment, row in unseen.iterrows():
+    change = stated(100 * (row - 1), 1, "%", ("above", "below"))
+    chapter.say(f"For a flight that is {moment}, its error is {change} the table's.")
 
 # %% [markdown]
 # ## Intervals
@@ -246,10 +256,8 @@ def with_hindsight(movements: pd.DataFrame, test_from: str) -> pd.Series:
 try:
     evaluate({"Hindsight": with_hindsight}, here, test_days, weather, methods=[])
 except InputError as refusal:
-    chapter.say(
-        str(refusal).split(" Its forecast")[0]
-        + " The message goes on to name the flight."
-    )
+    reason = str(refusal).split(" Its forecast")[0]
+    chapter.say(f"It is refused: “{reason}” The full message names the flight.")
 
 # %% [markdown]
 # ## The queueing rivals
@@ -292,8 +300,6 @@ except InputError as refusal:
 # ## In short
 
 # %% tags=["hide-input"]
-from taxilib.words import stated
-
 when = {
     "pushback": "At pushback",
     "taxiing": "While taxiing",

@@ -47,7 +47,8 @@ chapter = Chapter(study)
 # Three things are simpler than in the last chapters. At most `training_rows` flights are sampled for
 # training, though every test flight is scored. The matching tree has a fixed depth. And the single tree and
 # the forest are not among the models. Each scenario chooses among the rest on validation flights, as the
-# paper's method does, and so does the one-hot baseline.
+# paper's method does, and so does the one-hot baseline. The last chapter's baseline was the best on the test
+# flights, which is a harder rival, so an airport's gain here may differ from the one there.
 
 # %%
 clusters = KPrototypes(n_scenarios, random_state=seed)
@@ -188,7 +189,9 @@ chapter.table("count of gains", counts, digits=digits)
 # An airport with no stands or runways on record gives the models fewer features than the paper had, and one
 # with only some of its flights on record looks quieter than it was. The gain mixes the effect of the
 # scenarios with that of the embeddings, as the paper's does; the [last chapter](model_comparison.ipynb)
-# separates them. Airports of one country and period are not independent tests.
+# separates them. Airports of one country and period are not independent tests. Where a planned index comes
+# near the paper's correlations, it shows that such figures can arise without hindsight, and counts against
+# our inference.
 #
 # ## In short
 

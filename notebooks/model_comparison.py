@@ -446,20 +446,25 @@ chapter.table(
 # %% [markdown]
 # ## In short
 
+
 # %% tags=["hide-input"]
-changes = [
-    f"{stated(headline.loc[code, 'hindsight', 'MAE'], 1, '%', ('lower', 'higher'))} "
-    f"at {chapter.name(code)}"
-    for code in codes
-]
+def changes(comparison: str) -> list[str]:
+    rows = gains.xs(("hindsight", "MAE", comparison), level=(1, 2, 3))
+    return [
+        f"{stated(row, 1, '%', ('lower', 'higher'))} at {chapter.name(code)}"
+        for code, row in rows.iterrows()
+    ]
+
+
 mae = {
     kind: test.score(results[airport, kind]["method"]["MAE"])["MAE"]
     for kind in ("hindsight", "planned")
 }
 chapter.say(
     "With a model for each scenario in place of the best single model, the average "
-    f"miss is {joined(changes)}. Brackets give a 95 % interval. The paper states "
-    f"{claimed['best baseline']['MAE']} % lower at Pudong."
+    f"miss is {joined(changes('best baseline'))}. Brackets give a 95 % interval. The paper states "
+    f"{claimed['best baseline']['MAE']} % lower at Pudong. It may have scored each "
+    f"flight in its true scenario, which here gives {joined(changes('no mismatches'))}."
 )
 chapter.say(
     f"At {chapter.name(airport)} the method misses by {mae['hindsight']:.2f} minutes on "

@@ -10,9 +10,7 @@ study = "simulated"  # a built-in study's name, or the path of a study.yml
 airports = ["TRIO"]  # the first is replayed
 start = None  # first local day, "YYYY-MM-DD"
 end = None  # last local day, inclusive
-test_from = (
-    None  # first day that may be replayed; None for the last quarter of the days
-)
+test_from = None  # first day that may be replayed; None: the last quarter's
 hours = [17, 22]  # the evening, in local time
 seed = 0
 
@@ -82,7 +80,7 @@ rows["lane"] = rows["row"].map(lanes)
 # really left, which the forecaster did not know. Follow one lane, and see its bar move towards "now". Where
 # scripts cannot run, the picture shows the moment of the longest queue.
 
-# %%
+# %% tags=["hide-input"]
 BLUE, GREY, RED = "#0072B2", "#BBBBBB", "#D55E00"
 clock = queue.index.hour + queue.index.minute / 60
 peak = int(queue.argmax())
@@ -229,8 +227,8 @@ show(
 # ## Does the interval narrow?
 #
 # The table groups that evening's forecasts by how long the aircraft really had left. That is hindsight, so
-# {term}`coverage <Coverage>` need not be 80 % in each row: the flights with longest to go are the ones that
-# surprised the forecaster.
+# {term}`coverage <Coverage>` need not be 80 % in each row: the flights with longest to go are those that
+# took longer than expected, and many with least to go left sooner than expected.
 
 # %%
 rows = rows.dropna(subset="left")

@@ -270,9 +270,10 @@ for ax, measure in zip(axes, importance.columns, strict=True):
     ax.set_xscale("symlog", linthresh=1)
     sns.scatterplot(shown, x=measure, y="Factor", ax=ax, legend=ax is axes[1], **marks)
     ax.xaxis.set_major_formatter("{x:g}")
-    ax.set(ylabel="", title=first)
+    ax.set(ylabel="", title=first if ax is axes[0] else "")
     for at in (at for at, name in enumerate(names) if name.startswith("Decoy, ")):
         ax.axhspan(at - 0.5, at + 0.5, color=PALE, zorder=0)
+sns.move_legend(axes[1], "lower right", bbox_to_anchor=(1, 1), ncols=2)
 fig
 
 # %%
@@ -339,7 +340,8 @@ chapter.table("stability", stable, {"Flights": 0, "Same top four (% of draws)": 
 # %% [markdown]
 # ## Does elimination find the true causes?
 #
-# At a real airport nobody knows the true causes. In the simulator they are written down: some factors act on
+# At a real airport nobody knows the true causes. In [the simulator](/simulated/findings.md) they are written
+# down: some factors act on
 # taxi time, and some are known to have no effect. The rest only accompany a cause, and are not judged. A
 # sound method keeps the causes and discards the factors with no effect. Here a factor is kept if it is key
 # for any of the five metrics. The table adds up the airports, and compares that with scoring above the
@@ -392,14 +394,15 @@ chapter.say(
 
 # %% tags=["hide-input"]
 for code in airports:
-    weak, _, recorded = below.loc[code, "flight"]
-    same = stable.loc[(code, "Small"), "Same top four (% of draws)"]
+    weak, shuffled, recorded = below.loc[code, "flight"]
+    small, large = stable.loc[code, "Same top four (% of draws)"]
     order = orders[code, "flight"]
     lasting = [name for name in order[: (len(order) + 1) // 2] if name in eight]
     chapter.say(
-        f"At {chapter.name(code)} a column of random numbers outranks {weak} of the {recorded} factors, "
-        "by the paper's measure. A sample of 1,000 flights finds the same top four "
-        f"{same:.0f} % of the time. Of the paper's eight key factors the data records "
+        f"At {chapter.name(code)} the strongest column of random numbers outranks {weak} of the {recorded} "
+        f"factors by the paper's measure, and {shuffled} by permutation. Of {small_draws} samples of 1,000 "
+        f"flights, {small:.0f} % find the same top four, and of {large_draws} large ones {large:.0f} %. "
+        "Of the paper's eight key factors the data records "
         f"{len(set(order) & set(eight))}, and these "
         f"outlast half of all its factors: {listed(lasting)}."
     )

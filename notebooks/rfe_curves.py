@@ -94,7 +94,7 @@ from taxilib.words import joined, listed, stated
 
 kind = type(make_model(settings[first])).__name__
 swapped = kind != "RandomForestRegressor"
-model_used = f"The model is {kind}" + swapped * ", not the paper's forest" + "."
+model_used = swapped * f"The model is {kind}, not the paper's forest."
 chapter.say(model_used)
 
 # %% [markdown]
@@ -272,7 +272,7 @@ shown = (
 )
 chapter.table("curves", shown, show=False)
 chapter.say(
-    f"Each step fits at most {sample_size:,} flights, with forests of at most {step_trees} trees."
+    f"Each step fits at most {sample_size:,} flights, and a forest has at most {step_trees} trees."
 )
 
 # %% [markdown]
@@ -347,13 +347,14 @@ chapter.verdicts("2c", findings)
 # ## In short
 
 # %% tags=["hide-input"]
-chapter.say(swapped * model_used)
+chapter.say(model_used)
 for code, (few_kept, recorded, _) in counts.iterrows():
     error = stated(costs.loc[code, "MAE (s)"], 1, "s", ("higher", "lower"))
     chapter.say(
-        f"At {chapter.name(code)} elimination keeps {few_kept} of {recorded} factors, strongest first: "
-        f"{joined(kept[code])}. With only these the mean error is {error}."
+        f"At {chapter.name(code)} elimination keeps {few_kept} of {recorded} factors, the longest "
+        f"lasting first: {joined(kept[code])}. With only these the mean error is {error}."
     )
+chapter.say("A factor that is kept need not be a cause, or even beat random numbers.")
 
 # %% [markdown]
 # ## Try it

@@ -229,7 +229,7 @@ for ax, name, step in zip(axes, errors.columns[2:4], [2, 0.5], strict=True):
         ax=ax,
     )
     ax.set(xlabel=f"Error in {name.lower()}", ylabel="Movements")
-sns.move_legend(ax, "upper right", title="Simulated")
+sns.move_legend(ax, "lower right", bbox_to_anchor=(1, 1), ncols=2, title="Simulated")
 show(
     fig, "Histograms of the errors in taxi time and route length, on simulated tracks."
 )
@@ -295,7 +295,7 @@ lengths = movements[["phase"]].assign(
 ax = sns.scatterplot(lengths, x="taxied", y="derived", hue="phase", palette=phases)
 ax.axline((lengths["taxied"].mean(),) * 2, slope=1, color="grey", linewidth=1)
 ax.set(xlabel=f"Route taxied at {airport} (m)", ylabel="Route from the map (m)")
-ax.legend(title=None)
+ax.legend(loc="lower right", bbox_to_anchor=(1, 1), ncols=2)
 show(ax, "The length of each route from the map, against the length really taxied.")
 
 # %% tags=["hide-input"]
@@ -320,8 +320,8 @@ chapter.say(
 #   the transmitter on late.
 # - A route from a map is the same for every flight between one stand and one runway. It can tell near stands
 #   from far ones, but knows nothing of a detour on the day.
-# - A few hours of tracks test these rules, but are too few to train a model. The following chapters use
-#   flight records instead.
+# - A few hours of tracks test these rules. They give only rough correlations, and are too few to train a
+#   model, so the following chapters use flight records instead.
 #
 # ## In short
 

@@ -115,7 +115,7 @@ def _write(frame: Any, out: Path) -> None:
     out.parent.mkdir(parents=True, exist_ok=True)
     write_table(frame, out)
     note_written(out)
-    _say(f"Wrote {len(frame):,} rows to {out}")
+    _say(f"Wrote {len(frame):,} row{'s' * (len(frame) != 1)} to {out}")
 
 
 def _report(reading: Any, weather: Any = None) -> str:
@@ -160,7 +160,7 @@ def train(args: Namespace) -> None:
     args.out.parent.mkdir(parents=True, exist_ok=True)
     model.save(args.out)
     note_written(args.out)
-    _say(f"Wrote the model to {args.out}")
+    _say(f"Wrote the model of the {phase}s {f'before {args.until} ' if args.until else ''}to {args.out}")
 
 
 def forecast(args: Namespace) -> None:
@@ -175,8 +175,10 @@ def forecast(args: Namespace) -> None:
     phase = args.forecast_phase or (model.phase if model else "departure")
     if model:
         args.extra = list(dict.fromkeys([*args.extra, *model.extra]))
-        if (phase, set(args.extra)) != (model.phase, set(model.extra)):
-            raise InputError(f"{args.model} was trained with another --phase or --extra. Leave them out.")
+        if phase != model.phase:
+            raise InputError(f"{args.model} forecasts {model.phase}s. Train another with --phase {phase}.")
+        if unknown := [name for name in args.extra if name not in model.extra]:
+            raise InputError(f"{args.model} was trained without --extra {unknown[0]}. Leave it out.")
     flights, weather = _flights_and_weather(args)
     with _about("forecast", "phase"):
         if args.date:

@@ -107,8 +107,8 @@ def seconds(times: pd.Series) -> np.ndarray:
 
 
 def resolution(movements: pd.DataFrame) -> float:
-    """Return the step of the taxi times in minutes: 1 if all are whole minutes, else one second."""
-    return 1.0 if (movements["taxi_minutes"].dropna() % 1 == 0).all() else 1 / 60
+    """Return the step of the taxi times in minutes: 1 if most are whole minutes, else one second."""
+    return 1 / 60 if (movements["taxi_minutes"].dropna() % 1 != 0).mean() >= 0.5 else 1.0
 
 
 def fingerprint(frame: pd.DataFrame) -> str:

@@ -125,7 +125,7 @@ claims:
     rule: At least 80 % of test flights are matched
     chapter: matching_rules
   1g:
-    claim: The complexity rule matches flights to scenarios
+    claim: The complexity rule, on the amount and mix of traffic, matches flights to scenarios
     reported: 85.3 %
     rule: At least 80 % of test flights are matched, by the paper's three bands wherever its four kinds occur
     chapter: matching_rules
@@ -136,16 +136,22 @@ claims:
     chapter: model_comparison
   1i:
     claim: A model for each scenario beats one model for all flights
+    parts:
+      MAE: A model for each scenario lowers the mean error (MAE)
+      RMSE: A model for each scenario lowers the error that weighs large misses more (RMSE)
     reported: MAE 4.8 % and RMSE 12.6 % lower
     rule: The error is lower than that of the best model without scenarios; MAE and RMSE each get a verdict
     chapter: model_comparison
   1j:
-    claim: Hour, AQLI1 and AQLI2 matter most to the models
+    claim: The hour, and take-offs and landings during the taxi (AQLI), matter most to the models
     reported: the top three in the paper's Figure 14
     rule: They are the top three on average over the scenarios
     chapter: model_comparison
   1k:
     claim: The departure peak is easiest to predict, the double peak hardest
+    parts:
+      easiest: The departure peak is the easiest scenario to predict
+      hardest: The double peak, of departures and arrivals at once, is the hardest
     reported: that order, in the paper's Figure 13
     rule: The departure peak has the lowest MAE, and the double peak the highest; each half is judged where its kind occurs
     chapter: model_comparison

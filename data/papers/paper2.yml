@@ -40,7 +40,7 @@ claims:
     rule: No other model's MAE is more than 1 % lower.
     chapter: five_models
   2b:
-    claim: NSGA-II improves the forest
+    claim: Tuning by genetic search (NSGA-II) improves the forest
     reported: the share of flights predicted within a minute (Acc60) rises by 3.85 to 4.89 %, which may mean points or a ratio
     rule: Against scikit-learn's default forest, one of the three shares (within 1, 3 and 5 minutes) clearly rises on test flights, and none clearly falls.
     chapter: nsga_rf
@@ -57,7 +57,7 @@ claims:
   2e:
     claim: The same eight factors are key everywhere
     reported: elimination keeps 8 to 11 of the 21 factors, and the same eight are among them at all three airports
-    rule: Of those of the eight that the data records, all but at most one outlast half of the factors. It takes five of the eight to test.
+    rule: Of those of the eight that the data records, all but at most one outlast half of the factors. It takes five of the eight to test, and is harder where the paper's weaker factors, such as the weather, are not recorded.
     chapter: rfe_checks
   2f:
     claim: Dropping wind speed, or the traffic within 15 minutes, costs accuracy

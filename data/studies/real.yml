@@ -18,7 +18,7 @@ data:
     PEK:
       note: >-
         Beijing's flights are a researcher's copy, with no terms from the airport, and we could not confirm their origin.
-        They have runways and aprons, but no routes or aircraft types, and the weather has no visibility or cloud.
+        They have runways, aprons for departures and stands for arrivals, but no routes or aircraft types, and the weather has no visibility or cloud.
       flights: [airports/dep_feb_processed.csv, airports/dep_mar_processed.csv, airports/dep_apr_processed.csv,
                 airports/dep_may_processed.csv, airports/arr_feb_processed.csv, airports/arr_mar_processed.csv,
                 airports/arr_apr_processed.csv, airports/arr_may_processed.csv]
@@ -42,7 +42,9 @@ data:
     MAN:
       note: >-
         Manchester's table of factors is a researcher's copy, with no terms from the airport, and we could not confirm its
-        origin. It has routes and weather, but no dates, stands or runways.
+        origin. It has routes and weather, but no dates, stands or runways. Its depArr is 0 for a departure, and angle_sum
+        is the route's turning. Columns such as NDepArr count the aircraft taxiing at the start, and those such as QDepArr
+        the ones that finish during the taxi. By their names, the AvgSpd columns are the last flights' mean speeds.
       table: airports/man_for_matlab_with_weather_avg_airline.txt
       target: TaxiTime
 parameters: {seed: 0}

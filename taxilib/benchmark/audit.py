@@ -70,7 +70,8 @@ def audited(name: str, function: Callable[..., Any], trial: Trial) -> pd.DataFra
             before, after = (", ".join(f"{v:.3f}" for v in table.loc[question]) for table in (answers, again))
             raise InputError(
                 f"{name} uses the future. Its forecast for {_flight(trial, question)} moves from {before} to "
-                f"{after} minutes when what came after {moment:%Y-%m-%d %H:%M} UTC is hidden."
+                f"{after} minutes when what came after {moment:%Y-%m-%d %H:%M} UTC is hidden. (A flight "
+                "that had yet to take off is then given an invented time.)"
             )
     return answers
 

@@ -18,7 +18,7 @@ from taxilib.features.scenario_features import scenario_features
 from taxilib.forecast.plain import PlainBoosting
 from taxilib.movements import taxied
 from taxilib.scenarios import ScenarioRegressor, key_features
-from taxilib.scenarios.selection import TRAFFIC
+from taxilib.scenarios.selection import TRAFFIC, typical_taxi
 
 LEAF_SIZES = (3, 15, 75)
 TREES, SEARCH_TREES, ROWS_A_TREE, SEARCH_ROWS = 40, 15, 30_000, 20_000
@@ -84,15 +84,17 @@ def papers(trial: Trial) -> dict[str, NDArray]:
     }
 
 
-def count_correlations(movements: pd.DataFrame) -> pd.DataFrame:
+def count_correlations(movements: pd.DataFrame, seed: int = 0) -> pd.DataFrame:
     """Return Pearson's r with taxi time: a row for each of paper 1's key indices, a column a way of counting.
 
     "Hindsight", "Planned" and "Placebo" (the traffic of a week earlier) are taken on the same departures:
     those within 3 sigma that have a placebo. With under a week of data there is none, and all are used.
+    "Planned" expects of each flight its `typical_taxi`, learned from a random four fifths.
     """
     taxi = taxied(movements, "departure")["taxi_minutes"]
     taxi = taxi[within_three_sigma(taxi)]
-    ways = {known.capitalize(): congestion_indices(movements, known) for known in ("hindsight", "planned")}
+    typical = typical_taxi(movements, taxi[random_split(taxi.index, seed)[0]])
+    ways = {way: congestion_indices(movements, way.lower(), typical) for way in ("Hindsight", "Planned")}
     if len(placebo := placebo_indices(movements).loc[taxi.index].dropna()):
         ways["Placebo"], taxi = placebo, taxi[placebo.index]
     varying = [name for name in TRAFFIC if ways["Hindsight"][name].nunique() > 1]

@@ -39,9 +39,14 @@ class Claim:
         return f"{self.id} {self.part}".strip()
 
     @property
-    def stated(self) -> dict[str, str]:
+    def stated(self) -> dict[str, Any]:
         """Return the `claim`, what was `reported`, the `rule` and the `chapter` that applies it."""
         return paper(f"paper{self.id[0]}")["claims"][self.id]
+
+    @property
+    def words(self) -> str:
+        """Return what is claimed, by this part alone if it is one."""
+        return self.stated.get("parts", {}).get(self.part, self.stated["claim"])
 
     @property
     def tally(self) -> str:
@@ -50,14 +55,15 @@ class Claim:
         if len(tested) < 2:
             return str(tested[0]) if tested else str(Verdict.UNTESTABLE) if self.findings else "not judged"
         unsure = tested.count(Verdict.INCONCLUSIVE)
-        return f"holds at {tested.count(Verdict.HOLDS)} of {len(tested)}" + f", {unsure} inconclusive" * bool(
-            unsure
-        )
+        held = f"holds at {tested.count(Verdict.HOLDS)} of {len(tested)}"
+        return f"{held}, {unsure} inconclusive" if unsure else held
 
     def table(self) -> pd.DataFrame:
         """Return the findings as a chapter stores them, a row an airport."""
         rows = [[value and str(value) for value in finding] for finding in self.findings.values()]
         table = pd.DataFrame(rows, pd.Index(list(self.findings), name="Airport"), COLUMNS)
+        unsure = (table["Verdict"] == Verdict.INCONCLUSIVE) & table["Ours"].str.contains(r"\(.+ to ")
+        table.loc[unsure, "Ours"] += " An interval spans the rule's limit."
         return table.dropna(axis=1, how="all")
 
 

@@ -32,7 +32,7 @@ def judge(claim: str, evidence: pd.DataFrame) -> dict[str, Finding]:
 
 def _traffic_leads(rows: pd.DataFrame) -> Finding:
     r, lead = rows.filter(TRAFFIC, axis=0), rows.drop(list(TRAFFIC), errors="ignore")
-    ours = f"r = {span(r.iloc[:, 0])}" + f" for the {len(r)} recorded" * (len(r) < len(TRAFFIC))
+    ours = f"The {len(r)} recorded have r = {span(r.iloc[:, 0])}, and each needs over 0.5"
     margin = stated(lead.iloc[0], 2, signs=("above", "below"))
     ours += f". The weakest, {r.iloc[:, 0].idxmin()}, is {margin} the strongest other numerical feature."
     return Finding(every([all_above(r, 0.5), all_above(lead, 0)]), ours)
@@ -50,6 +50,7 @@ def _weather_is_weak(rows: pd.DataFrame) -> Finding:
         return Finding(Verdict.UNTESTABLE, "The data has no weather reports.")
     name = weather["Size"].idxmax()
     ours = f"Of the {len(weather)} recorded, the strongest is {name}, at {stated(weather.loc[name], 2)}."
+    ours += " The longest taxis, on which weather may tell most, are removed as in the paper."
     return Finding(every(below(low, high, WEAK) for _, low, high in weather.to_numpy()), ours)
 
 

@@ -49,7 +49,7 @@ def leaders_lead(ranking: list[str]) -> Finding:
     """Judge 2d from the factors that vary, strongest first: the recorded leaders are in the top four."""
     places = {name: at for at, name in enumerate(ranking, 1) if name in paper("paper2")["leaders"]}
     if not set(places) - {"OperationType"}:
-        return Finding(Verdict.UNTESTABLE, "Neither TaxiDistance nor EuclideanDistance is recorded.")
+        return Finding(Verdict.UNTESTABLE, "No factor is known to be TaxiDistance or EuclideanDistance.")
     if len(ranking) <= 4:
         return Finding(Verdict.UNTESTABLE, "There are no more than four factors.")
     ours = joined(f"{name} is number {at}" for name, at in places.items())
@@ -62,14 +62,15 @@ def eight_are_key(ranking: list[str]) -> Finding:
     """Judge 2e from the order of elimination, last survivor first: all but one of the eight outlast half."""
     eight = paper("paper2")["common"]
     recorded = [name for name in ranking if name in eight]
+    absent = listed(name for name in eight if name not in recorded)
     if len(recorded) < 5:
-        absent = listed(name for name in eight if name not in recorded)
         return Finding(Verdict.UNTESTABLE, f"Under five of the eight are recorded. Missing: {absent}.")
     half = max((len(ranking) + 1) // 2, len(recorded))  # a short list must still leave room for them all
     if half >= len(ranking) - 1:
         return Finding(Verdict.UNTESTABLE, "Too few other factors are recorded for these to outlast.")
     kept, gone = ([name for name in recorded if (name in ranking[:half]) == last] for last in (True, False))
     ours = f"Among the last {half} of {len(ranking)}: {listed(kept)}. Dropped earlier: {listed(gone)}."
+    ours += f" Not recorded: {absent}." * (len(recorded) < len(eight))
     return Finding(Verdict.HOLDS if len(gone) <= 1 else Verdict.FAILS, ours)
 
 
@@ -77,5 +78,6 @@ def removal_costs(losses: pd.DataFrame) -> Finding:
     """Judge 2f from the Acc180 lost with each factor, with `Low` and `High`: one loss is clear."""
     if losses.empty:
         return Finding(Verdict.UNTESTABLE, "Neither AvgWindSpeed nor FlightsWithin15Min is recorded.")
-    ours = joined(f"{stated(loss, 2)} without {name}" for name, loss in losses.iterrows())
-    return Finding(_any_above_zero(losses), f"Points lost within 3 minutes: {ours}.")
+    signs = ("lost", "gained")
+    ours = joined(f"{stated(loss, 2, signs=signs)} without {name}" for name, loss in losses.iterrows())
+    return Finding(_any_above_zero(losses), f"Points within 3 minutes: {ours}.")

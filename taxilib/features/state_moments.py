@@ -112,6 +112,10 @@ def outlook(taxis: Taxis) -> Features:
     }
     features: Features = {name: np.bincount(i, weight, len(lead)) for name, weight in weights.items()}
     features["minutes to pushback"] = np.minimum(lead, 3 * HOUR)
+    # Today's queue matters most to a flight that is about to join it, which a straight line cannot learn.
+    features["about to push back"] = near = np.clip(1 - lead / 20, 0, 1)
+    for which in taxis.pairs.peers:
+        features[f"log of those it would join{which}"] = near * np.log1p(taxis.pairs.total(None, which))
     timetable = Events(plan)
     for first, last in ((-60, -30), (-30, -15)):
         count = timetable.until(taxis.begins + 60 * last) - timetable.until(taxis.begins + 60 * first)

@@ -168,7 +168,9 @@ class TaxiForecaster(BaseEstimator):
         asked = questions_at(movements, stamps(moments), ahead, self.phase)
         asked = asked[asked["status"].isin(self.moments) | kinds(asked).isin(self.moments)]
         if asked.empty and len(moments):  # an empty airport, or a table that stops too soon?
-            self._past.check(self._tidy(movements), weather, self.phase, moments.min(), moments.max())
+            table = self._tidy(movements)
+            self._past.check(table, weather, self.phase, moments.min(), moments.max())
+            self._past.check_gaps(table, self.phase, moments.max(), moments.max(), idle=True)
         forecasts = self.predict_for(movements, weather, asked)
         ends = asked["begins"] + pd.to_timedelta(np.ceil((60 * forecasts["p50"]).round(6)), unit="s")
         return asked[["status"]].assign(**forecasts[["p10", "p50", "p90"]], **{ENDS[self.phase]: ends})
@@ -313,7 +315,7 @@ class TaxiForecaster(BaseEstimator):
             (known,) = local_time(self._past.flights, pd.Series(stamps(np.array([self._past.until]))))
             raise InputError(
                 f"The forecaster has learned from flights up to {known:%F %T}, so it cannot forecast "
-                "from an earlier moment. Ask about a later one, or train it with an earlier `until`."
+                "from an earlier moment. Ask about a later one, or train it on earlier days."
             )
 
     def _at_pushback(

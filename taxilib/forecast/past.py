@@ -94,8 +94,8 @@ class Past:
                 )
             if missing := [name for name in self.weather if name not in weather]:
                 raise InputError(f"The forecaster learned with the weather's {missing[0]}, which these lack.")
+        self.check_gaps(movements, phase, first, last)
         start = starts(movements)
-        self._check_gaps(np.sort(start[(movements["phase"] == phase) & (start <= last)]), phase, first, last)
         # An input may be thin throughout, or its feed may have stopped towards the end.
         for opens in (first - 86400, last - max(6 * 3600, (last - first) / 4)):
             self._check_inputs(movements[(start >= opens) & (start <= last)], weather, phase)
@@ -113,7 +113,12 @@ class Past:
                     f"{phase}s have. Supply it, or train a forecaster without it."
                 )
 
-    def _check_gaps(self, begun: NDArray, phase: str, first: float, last: float) -> None:
+    def check_gaps(
+        self, movements: pd.DataFrame, phase: str, first: float, last: float, idle: bool = False
+    ) -> None:
+        """Raise Unsupported if flights are missing; `idle` says that none is taxiing or due at the end."""
+        start = starts(movements)
+        begun = np.sort(start[(movements["phase"] == phase) & (start <= last)])
         marks = np.concatenate([[self.until], begun[begun > self.until], [last]])
         days, hours = np.divmod(marks / 3600, 24)
         usual = np.diff(
@@ -121,6 +126,8 @@ class Past:
         )
         # Within a table, a day with no flights may be a closure. Before its first row, nothing says so.
         allowed = np.full(len(usual), 2 * self.hourly.sum())
+        # Even a closed airport has flights that are due. A long silence with none is a feed that stopped.
+        allowed[-1] = min(allowed[-1], 2 * MAY_MISS) if idle else allowed[-1]
         allowed[0] = allowed[0] if (begun <= self.until).any() else MAY_MISS
         for gap in np.flatnonzero(
             (usual > allowed) & (marks[:-1] <= first) & (marks[1:] > first - WARM_UP_DAYS * 86400)
@@ -128,7 +135,7 @@ class Past:
             ends = local_time(self.flights, pd.Series(stamps(marks[gap : gap + 2]))).dt.strftime("%F %H:%M")
             raise Unsupported(
                 f"History is missing: there is no {phase} from {ends[0]} to {ends[1]}, a time in which about "
-                f"{usual[gap]:.0f} are usual. Add those flights, or train the forecaster on later ones."
+                f"{usual[gap]:,.0f} are usual. Add those flights, or train the forecaster on later ones."
             )
 
 

@@ -50,13 +50,13 @@ def scenario_flights(
             f"and this period has {len(taxi)}."
         )
     train, _ = random_split(taxi.index, seed)
-    typical = _typical_taxi(movements, taxi[train]) if known == "planned" else None
+    typical = typical_taxi(movements, taxi[train]) if known == "planned" else None
     features = scenario_features(movements, weather, known, typical, extra).loc[taxi.index]
     columns = key_features(features, extra) if only_key else list(features)
     return Flights.at(movements, features[columns]).split("flight", seed)
 
 
-def _typical_taxi(movements: pd.DataFrame, taxi: pd.Series) -> pd.Series:
+def typical_taxi(movements: pd.DataFrame, taxi: pd.Series) -> pd.Series:
     """Return each departure's expected minutes: its hour's median `taxi`, corrected for where it starts."""
     departures = movements[(movements["phase"] == "departure") & movements["block_time"].notna()]
     hour = local_time(departures).dt.hour

@@ -21,6 +21,7 @@ from taxilib.sources.tables import Sheet, key, open_sheets
 
 ADD_LAYOUT = 'Give the airport\'s map with `layout="FILE"`.'
 POSITION = {"position": "lat latitude position"}
+OTHER_END = {"off_block": "takeoff", "takeoff": "off_block", "landing": "in_block", "in_block": "landing"}
 AIRCRAFT = {
     "registration": "tailnum tailnumber registration reg",
     "aircraft_type": "model typecode aircrafttype",
@@ -210,6 +211,8 @@ def _unrecognised(sheet: Sheet, request: Request) -> str:
             'Give `columns={"phase": "NAME"}` or, if all rows go one way, '
             '`phase="departure"` or `phase="arrival"`.'
         )
+    elif lone := [ours for ours in OTHER_END if ours in request.columns]:
+        advice = f'Give `columns={{"{OTHER_END[lone[0]]}": "NAME"}}` too.'
     else:
         advice = (
             'Give `columns={"off_block": "NAME", "takeoff": "NAME"}` for departures, and '

@@ -69,11 +69,18 @@ class Chapter:
         """Return the airport's ready table of factors as it was read, or None if it has flights instead."""
         return self._data.ready(airport)
 
-    def movements(self, airport: str, start: Any = None, end: Any = None) -> pd.DataFrame:
-        """Return the airport's movement table from local day `start` to `end`, both included."""
+    def movements(
+        self, airport: str, start: Any = None, end: Any = None, most: int | None = None
+    ) -> pd.DataFrame:
+        """Return the airport's movement table from local day `start` to `end`, both included.
+
+        With no `start`, a table of over `most` rows is cut to the last days that hold about that many.
+        """
         start, end = self.at(airport, start), self.at(airport, end)
         movements = self.reading(airport).movements
         movements = between(movements, start, end) if start or end else movements
+        if most and not start and len(movements) > most:
+            movements = between(movements, local_day(movements).nlargest(most).min())
         if movements.empty:
             raise InputError(f"{airport} has no flights from {start or 'the start'} to {end or 'the end'}.")
         # The few red-eyes that land after the last day of a file are no part of its period.
@@ -119,9 +126,8 @@ class Chapter:
     def verdicts(self, claim: str, findings: Mapping[str, Finding], part: str = "") -> None:
         """Show a paper's claim, such as "1a", and store its verdict at each airport for the front page."""
         judged = Claim(claim, part, findings)
-        said, reported, rule = (
-            _text(judged.stated[key]).rstrip(".") for key in ("claim", "reported", "rule")
-        )
+        texts = (judged.words, judged.stated["reported"], judged.stated["rule"])
+        said, reported, rule = (_text(text).rstrip(".") for text in texts)
         _paragraph(
             "claim",
             f"<strong>Claim {_text(judged.label)}: {said}.</strong><br><em>Reported:</em> {reported}.<br>"

@@ -1,5 +1,6 @@
 """Executing chapters through papermill, several at a time."""
 
+import logging
 import os
 import platform
 import shutil
@@ -51,6 +52,7 @@ def _execute(study: Study, job: Job, key: str, work: Path) -> tuple[Job, float]:
     import papermill
     from nbclient.exceptions import DeadKernelError
 
+    logging.getLogger("papermill").setLevel(logging.CRITICAL)  # it would mourn a kernel that we stopped
     about: dict[str, Any] = {"code": code_digest(job.source), "parameters": job.parameters}
     began = time.perf_counter()
     with TemporaryDirectory(dir=work) as scratch:
@@ -87,9 +89,9 @@ def _execute(study: Study, job: Job, key: str, work: Path) -> tuple[Job, float]:
 
 
 def _failure(study: Study, job: Job, error: str, cell: str) -> str:
-    message = f"Chapter {job.page} failed. {error}\n{indent(cell, '    ')}\nThe last book is as it was."
+    message = f"Chapter {job.page} failed. {error}\n{indent(cell, '    ')}\nAny earlier book is as it was."
     if job.source.parent != study.copies.folder:
-        return message
+        return f"{message} To build the rest, take this chapter out of {study.path.name}."
     message += f" So is your file, notebooks/{job.source.name}: mend it."
     if bundled(f"notebooks/{job.source.name}").is_file():
         message += (

@@ -213,6 +213,14 @@ def test_a_damaged_or_newer_file_is_refused_by_name(fitted, tmp_path):
 
 
 @once
+def test_a_feed_that_has_stopped_is_not_an_empty_airport(fitted, flights, hub_weather):
+    stopped = between(flights, None, DATE)
+    assert fitted.predict_at(stopped, hub_weather, at="2024-03-07 04:15").empty  # the night's lull
+    with pytest.raises(Unsupported, match=r"History is missing: .* to 2024-03-07 09:00"):
+        fitted.predict_at(stopped, hub_weather, at="2024-03-07 09:00")
+
+
+@once
 @pytest.mark.parametrize(
     ("question", "message"),
     [

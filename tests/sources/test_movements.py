@@ -27,7 +27,8 @@ def test_validate_sorts_and_derives_taxi_times():
     assert list(table["flight"]) == ["A1", "B2", "C3", "D4"]
     np.testing.assert_array_equal(table["taxi_minutes"], [15.5, 10, np.nan, np.nan])
     assert list(mv.taxied(table, "arrival").index) == [1]
-    assert mv.resolution(table) == 1 / 60 and mv.resolution(table[1:]) == 1
+    assert mv.resolution(table[:1]) == 1 / 60 and mv.resolution(table[1:]) == 1
+    assert mv.resolution(pd.DataFrame({"taxi_minutes": [12, 15, 9.25, None]})) == 1  # a few odd ones
     np.testing.assert_array_equal(mv.seconds(mv.end_time(table)) % 86400, [21930, 43800, np.nan, np.nan])
 
 

@@ -133,3 +133,11 @@ def test_a_result_follows_a_class_in_the_notebook_and_a_module_beside_it(tmp_pat
         (tmp_path / "my_model.py").write_text(f"def predict(): return {value}")
         assert chapter.cached(import_module("my_model").predict) == value
         del sys.modules["my_model"]
+
+
+def test_a_long_log_is_cut_to_its_last_whole_days_unless_a_start_is_given(small_study, tmp_path):
+    rows = [f"departure,2024-03-0{d}T0{h}:00Z,2024-03-0{d}T0{h}:10Z" for d in (1, 2, 3) for h in (8, 9)]
+    (tmp_path / "log.csv").write_text("\n".join(["phase,block_time,runway_time", *rows]))
+    chapter = Chapter(small_study().path)
+    assert list(chapter.movements("ORY", most=3)["block_time"].dt.day) == [2, 2, 3, 3]
+    assert len(chapter.movements("ORY", "2024-03-01", most=3)) == 6
