@@ -1,22 +1,26 @@
-"""The project's own commands against their budgets on two cores."""
+"""The project's own commands and calls against their budgets on two cores."""
 
 import os
 import sys
 import time
+from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from timeit import timeit
 from typing import Any
 
 import psutil
 
-from taxilib import read_movements
+from taxilib import TaxiForecaster, evaluate, read_movements
 from taxilib.movements import between
 from taxilib.paths import bundled
 from taxilib.sources.download import locate
 
 TAXILIB = str(Path(sys.executable).with_name("taxilib"))
 HUB, HUB_DAYS = "PHX", ("2008-02-01", "2008-03-31")
+MOMENT = "2008-03-31T17:30"
 
 
 def hub_log(folder: Path) -> tuple[list[str], int]:
@@ -28,20 +32,33 @@ def hub_log(folder: Path) -> tuple[list[str], int]:
     return [str(folder / "hub.parquet"), "--airport", HUB], len(movements)
 
 
-def _commands(folder: Path) -> list[tuple[str, list[str], float]]:
+def _commands(folder: Path) -> list[tuple[str, list[str], float | None]]:
     """Return what is measured, its command, and its budget in seconds."""
     hub, _ = hub_log(folder)
+    cost = [TAXILIB, "study", *hub, "--chapter", "additional_time", "--out", "cost"]
+    train = [TAXILIB, "train", *hub, "--until", HUB_DAYS[1], "--out", "hub.taxi"]
+    ask = [TAXILIB, "forecast", *hub, "--model", "hub.taxi", "--at", MOMENT, "--out", "now.csv"]
     return [
         ("make book, after install", [TAXILIB, "build"], 120),
         ("make book, with nothing changed", [TAXILIB, "build"], 10),
         ("make reproduce", [TAXILIB, "reproduce"], 900),
         ("make test", ["make", "-C", str(bundled("")), "test"], 120),
-        (
-            "What taxiing costs, alone",
-            [TAXILIB, "study", *hub, "--chapter", "additional_time", "--out", "cost"],
-            30,
-        ),
+        ("taxilib study, what taxiing costs alone", cost, 30),
+        ("taxilib train", train, None),
+        ("taxilib forecast, one moment", ask, 3),
         ("taxilib --help", [TAXILIB, "--help"], 0.5),
+    ]
+
+
+def _calls(folder: Path) -> list[tuple[str, Callable[[], Any], float | None]]:
+    """Return the library's calls on the files that the commands left, likewise."""
+    read = partial(read_movements, folder / "hub.parquet", HUB)
+    flights, saved = read(), partial(TaxiForecaster.load, folder / "hub.taxi")
+    return [
+        ("read_movements", read, None),
+        ("TaxiForecaster.fit", lambda: TaxiForecaster().fit(flights, until=HUB_DAYS[1]), None),
+        ("load and predict_at, one moment", lambda: saved().predict_at(flights, at=MOMENT), 0.3),
+        ("evaluate, every method at pushback", lambda: evaluate({}, flights), None),
     ]
 
 
@@ -67,4 +84,6 @@ def measure_budgets() -> list[dict[str, Any]]:
                 command, cwd=folder, env=os.environ | {"TAXILIB_CACHE": f"{folder}/cache"}
             )
             rows.append({"what": what, "seconds": seconds, "peak_mb": peak_mb, "budget": budget})
+        for what, call, budget in _calls(Path(folder)):
+            rows.append({"what": what, "seconds": timeit(call, number=1), "peak_mb": None, "budget": budget})
     return rows

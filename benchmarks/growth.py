@@ -13,7 +13,7 @@ from taxilib.simulation import simulate
 
 RELEASED = "c98ef4e"
 AIRPORT = "TRIO"
-DAYS = (1130,)  # about a million movements
+DAYS = (113, 1130)  # about 100,000 movements, and a million
 
 
 def measure_release() -> list[dict[str, Any]]:

@@ -258,7 +258,7 @@ else:
 # - The inputs and settings for these two moments were chosen on February and March 2008 at JFK, DFW and LAX,
 #   on April 2014 at Beijing and on the first week of July 2024 at Singapore. An earlier prototype had been
 #   scored on Beijing's May and on Singapore's later days. None of these is an untouched test; April 2008 at
-#   the 18 US hubs, on the [leaderboard](leaderboard.ipynb), is one.
+#   the 18 US hubs, on the [leaderboard](leaderboard.ipynb), played no part in those choices.
 # - A due flight's stand, aircraft and TOBT come from the final record too. A TOBT is revised until pushback,
 #   so a log that keeps only the last one flatters a back-test.
 # - Only flights that went on to take off are scored. A due flight may push back hours late, into quite
