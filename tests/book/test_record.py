@@ -41,6 +41,6 @@ def test_the_readme_repeats_the_findings_of_the_record():
     def words(markdown):
         return " ".join(re.sub(r"\]\([^)]*\)|[\\[]", "", markdown).split())
 
-    findings = templates().get_template("_findings.md").render(book=BOOK)
+    findings = templates().get_template("_findings.md").render(book=BOOK, seeds=RECORD.verdicts_by_seed)
     assert len(re.findall(r"\d\.\d", words(findings))) > 3
     assert words(findings) in words(bundled("README.md").read_text("utf-8"))
