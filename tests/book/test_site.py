@@ -294,6 +294,7 @@ def test_the_reference_lists_what_chapters_use_and_names_nothing_else(chapters):
     used |= {f"taxilib.{name}" for name in taxilib.__all__}
     guide = "".join(path.read_text(encoding="utf-8") for path in bundled("book/guide").glob("*.md"))
     used |= set(re.findall(r"\btaxilib(?:\.\w+)+(?=\()", guide))
+    used -= {entry["id"] for entry in page.select("dl.py.method > dt[id]")}
     assert not [name for name in used if not any(pkgutil.resolve_name(name) is thing for thing in listed)]
 
     modules = [import_module(m.name) for m in pkgutil.walk_packages(taxilib.__path__, "taxilib.")]
