@@ -160,7 +160,11 @@ replay = go.Figure([whole, *drawn], frames=frames).update_layout(
     margin={"l": 45, "r": 15, "t": 30, "b": 130},
     dragmode=False,
     legend={"orientation": "h", "y": 1.01, "yanchor": "bottom", "font_size": 11},
-    xaxis={"title": "Minutes from now", "range": reach, "anchor": "y"},
+    xaxis={
+        "title": {"text": "Minutes from now", "standoff": 4},
+        "range": reach,
+        "anchor": "y",
+    },
     yaxis={
         "title": "Aircraft",
         "domain": [0, 0.74],

@@ -1,7 +1,8 @@
 """What the two papers claim, the rules that test it, and the verdicts that chapters have stored."""
 
+from collections import Counter
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import Any
 
@@ -10,6 +11,7 @@ import yaml
 
 from taxilib.claims.verdict import Finding, Verdict
 from taxilib.paths import bundled
+from taxilib.words import joined
 
 PAPERS = ("paper1", "paper2")
 COLUMNS = ["Verdict", "Ours", "Without hindsight"]
@@ -26,12 +28,14 @@ class Claim:
     """What a paper says, or one `part` of that, and what each airport showed.
 
     `evidence` is the stored table of verdicts, as `"page/table"`; None if no chapter judged the claim.
+    `flips` says, for each airport where they differ, what other random seeds gave.
     """
 
     id: str
     part: str
     findings: Mapping[str, Finding]
     evidence: str | None = None
+    flips: Mapping[str, str] = field(default_factory=dict)
 
     @property
     def label(self) -> str:
@@ -57,6 +61,18 @@ class Claim:
         unsure = tested.count(Verdict.INCONCLUSIVE)
         held = f"holds at {tested.count(Verdict.HOLDS)} of {len(tested)}"
         return f"{held}, {unsure} inconclusive" if unsure else held
+
+    def across(self, seeds: Mapping[str, Mapping[str, Mapping[str, str]]]) -> "Claim":
+        """Return the claim given other seeds' verdicts: inconclusive where it both holds and fails."""
+        findings, flips = dict(self.findings), {}
+        for code, own in self.findings.items():
+            others = Counter(filter(None, (run.get(self.label, {}).get(code) for run in seeds.values())))
+            if others.keys() - {own.verdict}:
+                counts = joined(f"{verdict} under {count}" for verdict, count in others.most_common())
+                flips[code] = f"under the chapter's seed: {own.verdict}; of the other seeds: {counts}"
+            if {Verdict.HOLDS, Verdict.FAILS} <= {own.verdict, *others}:
+                findings[code] = own._replace(verdict=Verdict.INCONCLUSIVE)
+        return replace(self, findings=findings, flips=flips)
 
     def table(self) -> pd.DataFrame:
         """Return the findings as a chapter stores them, a row an airport."""

@@ -84,6 +84,10 @@ class Edition:
         """Return the papers' claims with their verdicts on this study."""
         return gather(self.tables)
 
+    def claims_across(self, seeds: dict[str, Any]) -> list[Claim]:
+        """Return the claims, allowing for the verdicts that other random seeds gave."""
+        return [claim.across(seeds) for claim in self.claims]
+
     @property
     def airports(self) -> list[str]:
         """Return the code of every airport in the book."""

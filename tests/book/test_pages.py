@@ -78,9 +78,11 @@ def test_the_picture_of_claims_links_each_verdict_to_its_evidence(odd_book, odd)
 
 def test_a_verdict_that_another_seed_changes_is_flagged(edition, odd):
     grid = templates().get_template("_claims.md").module.grid
-    assert "another seed" not in grid(edition, {"1": {"1a": {odd: "holds"}}, "2": {}})
+    assert "other seeds" not in grid(edition, {"1": {"1a": {odd: "holds"}}, "2": {}})
     seeds = {"1": {"1a": {odd: "holds"}}, "2": {"1a": {odd: "inconclusive"}}}
-    assert "with another seed: inconclusive, in 1 of 3 runs" in grid(edition, seeds)
+    assert "of the other seeds: holds under 1 and inconclusive under 1" in grid(edition, seeds)
+    assert edition.claims_across(seeds)[0].tally == "holds"
+    assert edition.claims_across({"1": {"1a": {odd: "does not hold"}}})[0].tally == "inconclusive"
 
 
 def test_a_written_page_quotes_a_chapter(edition):

@@ -229,6 +229,7 @@ def test_each_mark_of_the_claims_opens_its_verdict():
     for mark in marks:
         page, _, anchor = mark["href"].partition("#")
         code, words = re.search(r"(\w+)\)?: ([^;]+)", mark["aria-label"]).groups()
+        words = re.search(r"chapter's seed: ([^;]+)|$", mark["aria-label"])[1] or words
         seen[page] = seen.get(page) or read(page)
         row = seen[page].find(id=anchor).find("th", string=code).parent
         assert row.td.text == words.removesuffix(" only with hindsight")
