@@ -128,8 +128,13 @@ by_hand = (test["left"] - left).abs().mean()
 # %% [markdown]
 # `TaxiForecaster` adds what it does at pushback: a robust loss, trees, its own recent errors, and an interval
 # that is recalibrated every midnight. It also sets each aircraft's progress against what was expected of it
-# at pushback. Where the log is in whole minutes, so is its median. It learns a due flight's whole taxi in the
-# same way. `evaluate` scores it at every airport, and the line at the first; change either, and the tables
+# at pushback. Where the log is in whole minutes, so is its median.
+#
+# It learns a due flight's whole taxi in the same way, but from a steadier target. Much of one flight's time
+# is luck, so in training that time is drawn about two thirds of the way towards what a line expected once
+# the flight had pushed back and met its queue. Forecasts are still scored against the true times.
+#
+# `evaluate` scores the forecaster at every airport, and the line at the first; change either, and the tables
 # follow.
 
 # %%

@@ -15,7 +15,12 @@ from taxilib.movements import resolution
 
 QUEUE = ("Queue", TAXIING)
 NOT_FOR = {"pushback": (PROGRESS, OUTLOOK), "taxiing": (OUTLOOK,), "due": (PROGRESS,)}
-LOSSES = {"pushback": Loss(), "taxiing": Loss(0.1, shift=5), "due": Loss(0.07, penalty=300, cost=1)}
+LOSSES = {
+    "pushback": Loss(),
+    "taxiing": Loss(0.1, shift=5),
+    "due": Loss(0.05, penalty=100, cost=1, half_life=450, learning=10),
+}
+STEADIED = 0.65  # the share of a due flight's training target that is its forecast at pushback
 MOST_ROWS = 45_000  # questions to learn from at another moment than pushback; more add little
 # Minutes between the moments whose errors recalibrate the interval. No timetable repeats at this step.
 CHECK_EVERY = 17
@@ -70,6 +75,17 @@ def held_out(now: NDArray) -> int:
     return int(min(len(now) // 4, (now >= now.max() - WINDOW_SECONDS).sum()))
 
 
+def steadied(state: pd.DataFrame, taxis: Taxis, rows: NDArray, without: tuple[str, ...]) -> NDArray:
+    """Return due flights' log taxi times, drawn towards what a line expected once each had pushed back.
+
+    That keeps the queue that each met and drops much of its luck, so the same flights teach more.
+    """
+    begun = taxis.flights.index[: taxis.begun].get_indexer(taxis.flights.index[rows])
+    inputs = pick(state, begun, varying(state, begun, without + NOT_FOR["pushback"]))
+    took = taxis.log_taxi[begun]
+    return took + STEADIED * (Line(inputs, took).predict(inputs) - took)
+
+
 class Head:
     """Learns the minutes of taxiing left from `rows`: questions of one kind, in order of time.
 
@@ -95,17 +111,19 @@ class Head:
         now, target, held = taxis.now[rows], self._target(taxis, rows), held_out(taxis.now[rows])
         n_trees = n_trees if self.moment == "pushback" else (n_trees + 1) // 2  # more add nothing
 
-        def median(inputs: NDArray, trees: int) -> Median:
-            early = slice(len(inputs))
+        def median(state: pd.DataFrame, early: slice, trees: int) -> Median:
+            taught = steadied(state, taxis, rows[early], without) if self.moment == "due" else target[early]
             ages = (now[early].max() - now[early]) / (60 * DAY)
-            return Median(inputs, target[early], ages, trees, seed, LOSSES[self.moment])
+            return Median(
+                pick(state, rows[early], self.columns), taught, ages, trees, seed, LOSSES[self.moment]
+            )
 
-        pilot = median(pick(unseen, rows[:-held], self.columns), n_trees // 4)
+        pilot = median(unseen, slice(-held), n_trees // 4)
         guesses = pilot.predict(pick(unseen, rows[-held:], self.columns))
-        inputs = pick(state, rows, self.columns)
-        self.median = median(inputs, n_trees)
-        misses = np.abs(target[:-held] - self.median.predict(inputs[:-held]))
-        self.spread, self.least_spread = Line(inputs[:-held], misses), float(max(misses.mean() / 4, 1e-3))
+        self.median = median(state, slice(None), n_trees)
+        inputs = pick(state, rows[:-held], self.columns)
+        misses = np.abs(target[:-held] - self.median.predict(inputs))
+        self.spread, self.least_spread = Line(inputs, misses), float(max(misses.mean() / 4, 1e-3))
         self.whole_minutes = self.moment != "pushback" and resolution(taxis.flights.take(rows)) == 1
         self.widest_margin = float(np.exp(np.quantile(target, 0.999)))
         return self.forecasts(state, taxis, rows[-held:]).assign(error=target[-held:] - guesses)

@@ -26,8 +26,6 @@ TREES = {
     "base_score": 0,
     "nthread": 1,
 }
-LEARNING = 15.0  # the learning rate times the number of trees
-HALF_LIFE_DAYS = 45  # of a training flight's weight
 
 RECENT_ERRORS = "Recent errors"
 # (group of like flights, half-life in minutes, doubt in flights)
@@ -54,6 +52,8 @@ class Loss(NamedTuple):
     penalty: float = 50.0  # of the ridge regression
     cost: float = 0.5  # the trees weigh a row by its expected minutes to this power
     shift: float = 0.0  # minutes added before the logarithm, which would magnify the last seconds of a taxi
+    half_life: float = 45.0  # of a training flight's weight, in days
+    learning: float = 15.0  # the learning rate times the number of trees
 
 
 PLAIN = Loss()
@@ -65,16 +65,16 @@ def huber_weights(errors: NDArray, huber: float) -> NDArray:
 
 
 def boost(
-    inputs: NDArray, target: NDArray, weights: NDArray, n_trees: int, seed: int, huber: float = HUBER
+    inputs: NDArray, target: NDArray, weights: NDArray, n_trees: int, seed: int, loss: Loss = PLAIN
 ) -> xgb.Booster:
     """Return trees fitted to `target`, a log time less a first guess at it, under the pseudo-Huber loss."""
 
     def objective(predicted: NDArray, _: xgb.DMatrix) -> tuple[NDArray, NDArray]:
         # XGBoost's own version uses the true curvature, which vanishes for long taxis and overshoots.
-        curvature = weights * huber_weights(predicted - target, huber)
+        curvature = weights * huber_weights(predicted - target, loss.huber)
         return (predicted - target) * curvature, curvature
 
-    settings = TREES | {"eta": min(LEARNING / n_trees, 0.3), "seed": seed}
+    settings = TREES | {"eta": min(loss.learning / n_trees, 0.3), "seed": seed}
     matrix = xgb.QuantileDMatrix(inputs, max_bin=BINS, nthread=1)
     return xgb.train(settings, matrix, n_trees, obj=objective)
 
@@ -117,11 +117,9 @@ class Median:
         self.line = Line(inputs, target, loss)
         guess = self.line.predict(inputs)
         # An error in log time costs more minutes on a long taxi, and recent days resemble tomorrow most.
-        weights = np.exp(guess * loss.cost) * np.exp2(-ages / HALF_LIFE_DAYS)
+        weights = np.exp(guess * loss.cost) * np.exp2(-ages / loss.half_life)
         self.trees = (
-            boost(inputs, target - guess, weights / weights.mean(), n_trees, seed, loss.huber)
-            if n_trees
-            else None
+            boost(inputs, target - guess, weights / weights.mean(), n_trees, seed, loss) if n_trees else None
         )
 
     def predict(self, inputs: NDArray) -> NDArray:

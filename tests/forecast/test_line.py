@@ -1,8 +1,11 @@
+from types import SimpleNamespace
+
 import numpy as np
 import pandas as pd
 import pytest
 from scipy.optimize import minimize
 
+from taxilib.forecast.head import STEADIED, steadied
 from taxilib.forecast.median import BATCH, HUBER, Line, boost
 
 
@@ -30,3 +33,15 @@ def test_long_taxis_pull_a_fit_no_further_than_the_huber_loss_allows(model):
         made = boost(inputs, target, np.ones(8000), 60, 0).inplace_predict(inputs[:2])
     assert made == pytest.approx(best.cumsum(), abs=0.04)
     assert target[slow == 0].mean() > best[0] + 0.2  # where least squares would be
+
+
+def test_a_due_flight_is_taught_by_its_own_pushback_with_less_of_its_luck():
+    rng = np.random.default_rng(0)
+    queue, luck = rng.normal(size=4000), rng.normal(0, 0.2, 4000)
+    asked = rng.permutation(4000)[:3000]
+    # The first rows are the flights at pushback. The rest are some of them while due, with no queue yet.
+    state = pd.DataFrame({("Queue", "taxiing now"): np.r_[queue, np.zeros(3000)]}, dtype="float32")
+    flights = pd.DataFrame(index=7 * np.r_[np.arange(4000), asked])
+    taxis = SimpleNamespace(flights=flights, begun=4000, log_taxi=3 + 0.3 * queue + luck)
+    taught = steadied(state, taxis, np.arange(4000, 7000), ())
+    np.testing.assert_allclose(taught, (3 + 0.3 * queue + (1 - STEADIED) * luck)[asked], atol=0.03)
