@@ -112,9 +112,9 @@ show(
 # Here is the straight line alone, fitted to taxiing flights.
 
 # %%
-state = airport_state(m, reports, extra=chapter.extra, asked=pd.concat([train, test]))
-past = state.iloc[: len(train)]
-X = state.loc[:, past.std() > 0].fillna(past.median()).to_numpy()
+X = airport_state(m, reports, extra=chapter.extra, asked=pd.concat([train, test]))
+varies, typical = X.iloc[: len(train)].std() > 0, X.iloc[: len(train)].median()
+X = X.loc[:, varies].fillna(typical).to_numpy()
 
 line = TransformedTargetRegressor(
     make_pipeline(StandardScaler(), Ridge(alpha=50)),

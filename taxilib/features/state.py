@@ -76,7 +76,9 @@ def airport_state(
     check_inputs(movements, phase, extra)
     moments = () if asked is None else kinds(asked).unique()
     state, taxis = read_state(movements, weather, phase, extra, asked, moments, Memory())
-    return state.take(taxis.places).set_axis(taxis.flights.index if asked is None else asked.index)
+    places, index = taxis.places, taxis.flights.index if asked is None else asked.index
+    del taxis  # it is larger than the state
+    return state.take(places).set_axis(index)
 
 
 def check_inputs(movements: pd.DataFrame, phase: str, extra: Sequence[str]) -> None:
@@ -135,14 +137,15 @@ def read_state(
         PROGRESS: lambda: progress(own) if "taxiing" in moments else {},
         OUTLOOK: lambda: outlook(own) if "due" in moments else {},
     }
-    # A family at a time, so that only one is ever held in double precision.
-    columns = {
-        (family, name): values.astype(np.float32)
-        for family, read in families.items()
-        for name, values in read().items()
-    }
-    labels = pd.MultiIndex.from_tuples(columns, names=["Family", "Input"])
-    return pd.DataFrame(np.array(list(columns.values())).T, columns=labels, copy=False), own
+    # A family at a time, into one buffer that grows in place, so that the state is never held twice.
+    labels, held = [], bytearray()
+    for family, read in families.items():
+        for name, values in read().items():
+            labels.append((family, name))
+            held += values.astype(np.float32).tobytes()
+    state = np.frombuffer(held, np.float32).reshape(len(labels), len(own.now)).T
+    columns = pd.MultiIndex.from_tuples(labels, names=["Family", "Input"])
+    return pd.DataFrame(state, columns=columns, copy=False), own
 
 
 def _usual(own: Taxis) -> Features:

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 import pandas as pd
+from IPython.core.getipython import get_ipython
 from IPython.display import display
 
 from taxilib.claims import Claim, paper
@@ -86,7 +87,8 @@ class Chapter:
         # The few red-eyes that land after the last day of a file are no part of its period.
         flights = local_day(movements).value_counts()
         days = flights.index[flights >= flights.median() / 5]
-        display({PERIOD: {airport: [f"{days.min():%Y-%m-%d}", f"{days.max():%Y-%m-%d}"]}}, raw=True)
+        if get_ipython():  # a script would print it
+            display({PERIOD: {airport: [f"{days.min():%Y-%m-%d}", f"{days.max():%Y-%m-%d}"]}}, raw=True)
         return movements
 
     def weather(self, airport: str) -> pd.DataFrame | None:
