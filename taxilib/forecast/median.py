@@ -75,7 +75,9 @@ def boost(
         return (predicted - target) * curvature, curvature
 
     settings = TREES | {"eta": min(loss.learning / n_trees, 0.3), "seed": seed}
-    matrix = xgb.QuantileDMatrix(inputs, max_bin=BINS, nthread=1)
+    # A frame is binned a column at a time, which is quicker.
+    matrix = xgb.QuantileDMatrix(pd.DataFrame(inputs, copy=False), max_bin=BINS, nthread=1)
+    matrix.feature_names = matrix.feature_types = None
     return xgb.train(settings, matrix, n_trees, obj=objective)
 
 

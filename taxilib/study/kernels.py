@@ -3,6 +3,7 @@
 Importing them takes longer than most chapters' own work. Where there is no fork, each process starts afresh.
 """
 
+import gc
 import multiprocessing
 import os
 import sys
@@ -19,8 +20,14 @@ from jupyter_client.provisioning import LocalProvisioner
 T = TypeVar("T")
 # One thread each: with two chapters at once more threads are slower, and sums could change order.
 ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
-_FIXED = ONE_THREAD | {"MPLBACKEND": "module://matplotlib_inline.backend_inline"}
-_LOADED = ["ipykernel.kernelapp", "taxilib.study.chapter", "sklearn.ensemble", "xgboost", "seaborn"]
+_FIXED = ONE_THREAD | {
+    "MPLBACKEND": "module://matplotlib_inline.backend_inline",
+    "PYDEVD_DISABLE_FILE_VALIDATION": "1",  # every kernel loads a debugger, which would print a warning
+}
+_LOADED = [
+    *("ipykernel.kernelapp", "ipykernel.debugger", "taxilib.study.chapter"),
+    *("sklearn.ensemble", "xgboost", "seaborn", "matplotlib.backends.backend_pdf"),
+]
 _CONTEXT: Any = multiprocessing.get_context("spawn" if sys.platform == "win32" else "forkserver")
 _CONTEXT.set_forkserver_preload(_LOADED)
 
@@ -50,6 +57,7 @@ def processes() -> Iterator[None]:
 
 
 def _given(variables: dict[str, str], function: Callable[..., T], *args: Any) -> T:
+    gc.freeze()  # or every search for garbage would go through the libraries' objects again
     os.environ.clear()
     os.environ.update(variables)
     return function(*args)
