@@ -77,7 +77,7 @@ def airport_state(
     moments = () if asked is None else kinds(asked).unique()
     state, taxis = read_state(movements, weather, phase, extra, asked, moments, Memory())
     places, index = taxis.places, taxis.flights.index if asked is None else asked.index
-    del taxis  # it is larger than the state
+    del taxis  # its arrays need not be held while the state is copied
     return state.take(places).set_axis(index)
 
 

@@ -111,19 +111,18 @@ class Head:
         now, target, held = taxis.now[rows], self._target(taxis, rows), held_out(taxis.now[rows])
         n_trees = n_trees if self.moment == "pushback" else (n_trees + 1) // 2  # more add nothing
 
-        def median(state: pd.DataFrame, early: slice, trees: int) -> Median:
+        def median(state: pd.DataFrame, inputs: NDArray, trees: int) -> Median:
+            early = slice(len(inputs))
             taught = steadied(state, taxis, rows[early], without) if self.moment == "due" else target[early]
             ages = (now[early].max() - now[early]) / (60 * DAY)
-            return Median(
-                pick(state, rows[early], self.columns), taught, ages, trees, seed, LOSSES[self.moment]
-            )
+            return Median(inputs, taught, ages, trees, seed, LOSSES[self.moment])
 
-        pilot = median(unseen, slice(-held), n_trees // 4)
+        pilot = median(unseen, pick(unseen, rows[:-held], self.columns), n_trees // 4)
         guesses = pilot.predict(pick(unseen, rows[-held:], self.columns))
-        self.median = median(state, slice(None), n_trees)
-        inputs = pick(state, rows[:-held], self.columns)
-        misses = np.abs(target[:-held] - self.median.predict(inputs))
-        self.spread, self.least_spread = Line(inputs, misses), float(max(misses.mean() / 4, 1e-3))
+        inputs = pick(state, rows, self.columns)
+        self.median = median(state, inputs, n_trees)
+        misses = np.abs(target[:-held] - self.median.predict(inputs[:-held]))
+        self.spread, self.least_spread = Line(inputs[:-held], misses), float(max(misses.mean() / 4, 1e-3))
         self.whole_minutes = self.moment != "pushback" and resolution(taxis.flights.take(rows)) == 1
         self.widest_margin = float(np.exp(np.quantile(target, 0.999)))
         return self.forecasts(state, taxis, rows[-held:]).assign(error=target[-held:] - guesses)

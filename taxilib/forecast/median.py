@@ -77,7 +77,7 @@ def boost(
     settings = TREES | {"eta": min(loss.learning / n_trees, 0.3), "seed": seed}
     # A frame is binned a column at a time, which is quicker.
     matrix = xgb.QuantileDMatrix(pd.DataFrame(inputs, copy=False), max_bin=BINS, nthread=1)
-    matrix.feature_names = matrix.feature_types = None
+    matrix.feature_names = matrix.feature_types = None  # forecasts are made from bare arrays
     return xgb.train(settings, matrix, n_trees, obj=objective)
 
 

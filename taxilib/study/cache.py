@@ -11,7 +11,6 @@ from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, fields, is_dataclass
 from functools import cache, cached_property
 from importlib import metadata
-from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -34,12 +33,8 @@ NUMERICAL_PACKAGES = (
 @cache
 def versions() -> dict[str, str]:
     """Return the installed version of each package that results depend on."""
-    return {
-        name: found.version
-        for name in ("taxilib", *NUMERICAL_PACKAGES)
-        for build in (name, f"{name}-cpu")
-        for found in islice(metadata.distributions(name=build), 1)
-    }
+    installed = {found.name.lower().removesuffix("-cpu"): found.version for found in metadata.distributions()}
+    return {name: installed[name] for name in ("taxilib", *NUMERICAL_PACKAGES)}
 
 
 def content_digest(paths: Iterable[Path]) -> str:
